@@ -1,0 +1,29 @@
+"""CuedId: a motion game that recognises who is playing from how they move."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cuedid_game.errors import CuedIdError
+    from cuedid_game.recognition.recognizer import Recognizer
+    from cuedid_game.recognition.walk.recognizer import WalkRecognizer
+    from cuedid_game.skeleton import Clip, Hit, Limb
+
+__version__ = "0.1.0"
+__all__ = ["Clip", "CuedIdError", "Hit", "Limb", "Recognizer", "WalkRecognizer"]
+
+# Loaded on first use, so that the command line starts without numpy or scikit-learn.
+_HOMES = {
+    "Clip": "skeleton",
+    "CuedIdError": "errors",
+    "Hit": "skeleton",
+    "Limb": "skeleton",
+    "Recognizer": "recognition.recognizer",
+    "WalkRecognizer": "recognition.walk.recognizer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The loop that joins a source, the rules, the store and refitting. No pygame."""

@@ -1,0 +1,1 @@
+"""The ``cuedid`` command. Modules here import the rest of the package only inside a command."""

@@ -1,0 +1,1 @@
+"""Who moves like this: features, response models, the posterior and cue choice."""

@@ -1,0 +1,31 @@
+"""Joints, frames and clips.
+
+Positions are in the Kinect's camera space: metres, origin at the sensor, +y up, +z towards the player, and the
+player's right at +x. NaN marks a joint that was not seen.
+"""
+
+from cuedid_game.skeleton.clip import Clip, Hit
+from cuedid_game.skeleton.frame import Body, Floor, Frame, SourceKind
+from cuedid_game.skeleton.geometry import level, project
+from cuedid_game.skeleton.joints import KINECT_V1, KINECT_V2, LAYOUTS, LIMB_JOINTS, Joint, Layout, Limb, Tracking
+from cuedid_game.skeleton.track import Track
+
+__all__ = [
+    "KINECT_V1",
+    "KINECT_V2",
+    "LAYOUTS",
+    "LIMB_JOINTS",
+    "Body",
+    "Clip",
+    "Floor",
+    "Frame",
+    "Hit",
+    "Joint",
+    "Layout",
+    "Limb",
+    "SourceKind",
+    "Track",
+    "Tracking",
+    "level",
+    "project",
+]

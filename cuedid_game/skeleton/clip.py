@@ -1,0 +1,118 @@
+"""One body's joints over time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.skeleton.frame import Floor
+from cuedid_game.skeleton.joints import LAYOUTS, Limb, Tracking
+
+
+@dataclass(frozen=True)
+class Hit:
+    """How an asteroid was met.
+
+    ``place`` is (right, up) of the point between the player's shoulders at rest, in units of their height.
+    """
+
+    limb: Limb
+    place: tuple[float, float]
+
+
+class Clip:
+    """One body's joints over time.
+
+    Parameters
+    ----------
+    joints : (frames, joints, 3)
+        Camera space, in metres. NaN or infinite values mark a joint that was not seen.
+    times : (frames,)
+        Seconds, never decreasing, at any spacing. Of frames that share a time, the last is kept.
+    layout : "kinect-v2" (25 joints) or "kinect-v1" (20 joints)
+    states : (frames, joints), optional
+        0 unseen, 1 inferred, 2 tracked.
+    floor : (4,), optional
+        The floor plane, from which the sensor's tilt is removed.
+    hit : Hit, optional
+        For a response in the game, which then runs from the asteroid's appearance to this hit.
+    mode : str
+        The play mode, such as "seated"; empty for the usual standing game.
+    """
+
+    __slots__ = ("floor", "hit", "joints", "layout", "mode", "states", "times")
+
+    def __init__(
+        self,
+        joints: ArrayLike,
+        times: ArrayLike,
+        layout: str = "kinect-v2",
+        states: ArrayLike | None = None,
+        floor: ArrayLike | None = None,
+        hit: Hit | None = None,
+        mode: str = "",
+    ) -> None:
+        points, seconds = np.array(joints, dtype=float), np.array(times, dtype=float)
+        _check_joints(points, layout)
+        _check_times(seconds, len(points))
+        unseen = ~np.isfinite(points.sum(axis=2))
+        known = np.full(unseen.shape, Tracking.TRACKED, np.uint8) if states is None else np.array(states, np.uint8)
+        if known.shape != unseen.shape:
+            raise CuedIdError(f"A clip's states must have the shape {unseen.shape}, not {known.shape}.")
+        unseen |= known == Tracking.UNSEEN
+        points[unseen], known[unseen] = np.nan, Tracking.UNSEEN
+        fresh = np.append(seconds[1:] > seconds[:-1], True)
+        if not fresh.all():
+            points, seconds, known = points[fresh], seconds[fresh], known[fresh]
+
+        self.joints: np.ndarray = points
+        self.times: np.ndarray = seconds
+        self.states: np.ndarray = known
+        self.layout = layout
+        self.floor = None if floor is None else _as_floor(floor)
+        self.hit = hit
+        self.mode = mode
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __repr__(self) -> str:
+        return f"<Clip of {len(self)} {self.layout} frames, {self.duration_s:.2f} s>"
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    def between(self, start_s: float, end_s: float) -> "Clip":
+        """The frames from ``start_s`` to ``end_s``, both included, without the hit."""
+        part = slice(np.searchsorted(self.times, start_s), np.searchsorted(self.times, end_s, side="right"))
+        return Clip(self.joints[part], self.times[part], self.layout, self.states[part], self.floor, mode=self.mode)
+
+
+def _check_joints(joints: np.ndarray, layout: str) -> None:
+    if layout not in LAYOUTS:
+        raise CuedIdError(f"Unknown layout {layout!r}. Use {' or '.join(map(repr, LAYOUTS))}.")
+    n_joints = LAYOUTS[layout].n_joints
+    if joints.ndim != 3 or joints.shape[1:] != (n_joints, 3):
+        raise CuedIdError(f"A {layout} clip needs joints of shape (frames, {n_joints}, 3), not {joints.shape}.")
+    if not len(joints):
+        raise CuedIdError("A clip needs at least one frame.")
+
+
+def _check_times(times: np.ndarray, n_frames: int) -> None:
+    if times.shape != (n_frames,):
+        raise CuedIdError(f"A clip of {n_frames} frames needs {n_frames} times, not an array of shape {times.shape}.")
+    if not np.isfinite(times).all():
+        raise CuedIdError(f"A clip's times must be finite, but frame {np.isfinite(times).argmin()} has none.")
+    backwards = times[1:] < times[:-1]
+    if backwards.any():
+        raise CuedIdError(f"A clip's times must not run backwards, but they do at frame {backwards.argmax() + 1}.")
+
+
+def _as_floor(floor: ArrayLike) -> Floor:
+    plane = np.asarray(floor, dtype=float)
+    if plane.shape != (4,):
+        raise CuedIdError(f"A floor plane is four numbers (its normal and the sensor's height), not {plane.shape}.")
+    x, y, z, height = plane.tolist()
+    return x, y, z, height

@@ -1,0 +1,1 @@
+"""Where skeletons come from: sensors, the pointer, simulated players and recordings."""

@@ -1,0 +1,1 @@
+"""The store, session files, import and export."""

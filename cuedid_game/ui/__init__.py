@@ -1,0 +1,1 @@
+"""The pygame screens and sound: they draw state and send inputs to the app."""
