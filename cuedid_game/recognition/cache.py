@@ -1,0 +1,20 @@
+"""Features are computed once a clip, however many models and fits ask for them."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+
+from cuedid_game.skeleton import Clip
+
+BATCH = 64
+"""Clips a call: enough to spread numpy's overhead, few enough to stay in the processor's cache."""
+
+
+def cached(key: Hashable, compute: Callable[[Sequence[Clip]], np.ndarray], clips: Sequence[Clip]) -> np.ndarray:
+    """``compute(clips)``, one row a clip. Rows are kept on their clips under ``key``, and pickled with them."""
+    missing = [clip for clip in clips if key not in clip.derived]
+    for start in range(0, len(missing), BATCH):
+        batch = missing[start : start + BATCH]
+        for clip, row in zip(batch, compute(batch), strict=True):
+            clip.derived[key] = row
+    return np.array([clip.derived[key] for clip in clips])

@@ -1,0 +1,85 @@
+"""The enrolled people's responses, with their labels."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.verdict import STRANGER
+from cuedid_game.skeleton import Clip
+
+UNLABELLED = ""
+"""The cue or visit of clips that were given none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One label a clip: ``names`` are the sorted distinct labels, and ``codes`` (clips,) index them."""
+
+    names: np.ndarray
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, labels: Sequence) -> "Labels":
+        return cls(*np.unique(np.asarray(labels), return_inverse=True))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The code of each name."""
+        return {name: code for code, name in enumerate(self.names.tolist())}
+
+    def tolist(self) -> list[str]:
+        """The label of each clip."""
+        return self.names[self.codes].tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Clips, and who made each, to which cue, on which visit."""
+
+    clips: tuple[Clip, ...]
+    people: Labels
+    cues: Labels
+    visits: Labels
+
+    @classmethod
+    def of(
+        cls, clips: Iterable[Clip], people: Iterable, cues: Iterable | None = None, visits: Iterable | None = None
+    ) -> "Gallery":
+        clips = tuple(clips)
+        if not clips:
+            raise CuedIdError("There is nobody to recognise. Give at least one clip of one person.")
+        names = one_a_clip(people, len(clips), "people")
+        if STRANGER in names:
+            raise CuedIdError(f"{STRANGER!r} stands for everyone who is not enrolled. Choose another name.")
+        return cls(
+            clips,
+            Labels.of(names),
+            Labels.of(one_a_clip(cues, len(clips), "cues")),
+            Labels.of(one_a_clip(visits, len(clips), "visits")),
+        )
+
+    def __add__(self, other: "Gallery") -> "Gallery":
+        return Gallery(
+            self.clips + other.clips,
+            Labels.of(self.people.tolist() + other.people.tolist()),
+            Labels.of(self.cues.tolist() + other.cues.tolist()),
+            Labels.of(self.visits.tolist() + other.visits.tolist()),
+        )
+
+
+def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:
+    """``labels`` as a list of ``n_clips``; `UNLABELLED` throughout if there are none."""
+    if labels is None:
+        return [UNLABELLED] * n_clips
+    if isinstance(labels, str):
+        raise CuedIdError(f"Give {what} as a list with one label a clip, not as the single label {labels!r}.")
+    listed = [UNLABELLED if label is None else label for label in labels]
+    if len(listed) != n_clips:
+        raise CuedIdError(f"There are {n_clips} clips but {len(listed)} {what}. Give one label a clip.")
+    return listed

@@ -1,0 +1,147 @@
+"""The estimator that recognises people from their responses to cues."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Self
+
+import numpy as np
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.estimator import Estimator
+from cuedid_game.recognition.gallery import Gallery, one_a_clip
+from cuedid_game.recognition.identification import Identification, Stopping, Strategy
+from cuedid_game.recognition.information import softmax
+from cuedid_game.recognition.response_model import ResponseModel
+from cuedid_game.skeleton import Clip
+
+EVIDENCE = ("motion", "body", "both")
+PAPER_THRESHOLD = 0.99
+STRANGER_THRESHOLD = 0.99
+MAX_CUES = 7
+
+
+class Recognizer(Estimator):
+    """Who responds to cues like this?
+
+    Parameters
+    ----------
+    method : "cuedid", "paper" or a `ResponseModel`
+        "paper" is the published method. It is closed set, so it always names someone.
+    evidence : "motion", "body" or "both"
+        Motion has bone lengths removed; body is bone lengths alone.
+    false_accept_rate : float
+        The largest share of strangers that may be given a name.
+    threshold : float, optional
+        The posterior at which someone is named. By default it follows from ``false_accept_rate``, or is 0.99 for a
+        closed-set method.
+    random_state : int, optional
+        Seeds the random strategy where `start` is given no seed. Fitting is deterministic.
+
+    Attributes
+    ----------
+    classes_ : (people,)
+        The enrolled people, sorted, in the order of `predict_proba`'s columns.
+    gallery_ : Gallery
+    model_ : ResponseModel
+    """
+
+    def __init__(
+        self,
+        method: str | ResponseModel = "cuedid",
+        evidence: str = "motion",
+        false_accept_rate: float = 0.01,
+        threshold: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.method = method
+        self.evidence = evidence
+        self.false_accept_rate = false_accept_rate
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def fit(
+        self, clips: Iterable[Clip], people: Iterable, cues: Iterable | None = None, visits: Iterable | None = None
+    ) -> Self:
+        """Enrol ``people`` afresh, with one label a clip. Visits that are ISO dates count for less as they age."""
+        return self._fit(Gallery.of(clips, people, cues, visits))
+
+    def partial_fit(
+        self, clips: Iterable[Clip], people: Iterable, cues: Iterable | None = None, visits: Iterable | None = None
+    ) -> Self:
+        """Add people or visits. The result is that of one `fit` on everything; identifications under way go on."""
+        added = Gallery.of(clips, people, cues, visits)
+        return self._fit(self.gallery_ + added if hasattr(self, "gallery_") else added)
+
+    def predict_proba(self, clips: Iterable[Clip], cues: Iterable | None = None) -> np.ndarray:
+        """(clips, people): who made each clip, given that it is someone enrolled. Without cues, actions are unknown."""
+        self._require_fit()
+        clips = list(clips)
+        if not clips:
+            return np.empty((0, len(self.classes_)))
+        labels = None if cues is None else one_a_clip(cues, len(clips), "cues")
+        return softmax(self.model_.log_likelihoods(clips, labels).astype(float))
+
+    def predict(self, clips: Iterable[Clip], cues: Iterable | None = None) -> np.ndarray:
+        """The most probable enrolled person for each clip. Only `start` can tell a stranger."""
+        best = self.predict_proba(clips, cues).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, clips: Iterable[Clip], people: Iterable, cues: Iterable | None = None) -> float:
+        """The share of clips that `predict` gets right."""
+        return float(np.mean(self.predict(clips, cues) == np.asarray(list(people))))
+
+    def start(
+        self,
+        cues: Iterable[str] | None = None,
+        max_cues: int = MAX_CUES,
+        strategy: str = Strategy.INFORMATION_GAIN,
+        random_state: int | np.random.Generator | None = None,
+    ) -> Identification:
+        """Begin to identify a player who can do ``cues``: by default those enrolled, though any may be named."""
+        self._require_fit()
+        return Identification(
+            self.model_.begin(),
+            self.classes_.tolist(),
+            self._stopping(),
+            self.gallery_.cues.names.tolist() if cues is None else cues,
+            max_cues,
+            strategy,
+            self.random_state if random_state is None else random_state,
+        )
+
+    def _fit(self, gallery: Gallery) -> Self:
+        self._check_settings()
+        model = self._new_model()
+        model.fit(gallery, self.evidence)
+        self.gallery_, self.model_, self.classes_ = gallery, model, gallery.people.names
+        return self
+
+    def _check_settings(self) -> None:
+        if self.evidence not in EVIDENCE:
+            raise CuedIdError(f"Unknown evidence {self.evidence!r}. Use {', '.join(EVIDENCE)}.")
+        if not 0 < self.false_accept_rate < 1:
+            raise CuedIdError(
+                f"false_accept_rate must lie between 0 and 1, such as 0.01, not {self.false_accept_rate}."
+            )
+        if self.threshold is not None and not 0 < self.threshold <= 1:
+            raise CuedIdError(f"threshold must be a probability, such as 0.99, not {self.threshold}.")
+
+    def _new_model(self) -> ResponseModel:
+        if not isinstance(self.method, str):
+            return deepcopy(self.method)
+        if self.method == "cuedid":
+            from cuedid_game.recognition.style_model import StyleModel
+
+            return StyleModel()
+        if self.method == "paper":
+            from cuedid_game.recognition.paper.model import PaperModel
+
+            return PaperModel()
+        raise CuedIdError(f"Unknown method {self.method!r}. Use cuedid, paper or a model object.")
+
+    def _stopping(self) -> Stopping:
+        self._check_settings()
+        if not self.model_.open_set:
+            return Stopping(self.threshold or PAPER_THRESHOLD)
+        # Ville's inequality: under a stranger, the odds ever reach 1 / rate with a probability of at most that rate.
+        return Stopping(self.threshold or 1 / (1 + self.false_accept_rate), STRANGER_THRESHOLD)
