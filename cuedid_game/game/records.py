@@ -86,6 +86,11 @@ class Trial(Document):
     def usable(self) -> bool:
         return self.result == Result.HIT and self.flaw is None
 
+    @property
+    def settled(self) -> bool:
+        """Whether this trial is the last of its cue's turn."""
+        return self.usable or self.skipped
+
 
 class Header(Document):
     """What is known of a session before its first frame. ``plan`` holds an enrolment's cue ids, in order."""
@@ -118,7 +123,7 @@ class Session:
 
     def remaining(self) -> tuple[str, ...]:
         """The planned cues that were neither hit nor given up."""
-        settled = Counter(trial.cue for trial in self.trials if trial.usable or trial.skipped)
+        settled = Counter(trial.cue for trial in self.trials if trial.settled)
         left = []
         for cue in self.header.plan:
             settled[cue] -= 1

@@ -22,7 +22,7 @@ class Hit:
 
 
 class Clip:
-    """One body's joints over time.
+    """One body's joints over time. Treat it as read-only: features computed from it are kept in ``derived``.
 
     Parameters
     ----------
@@ -41,7 +41,7 @@ class Clip:
         The play mode, such as "seated"; empty for the usual standing game.
     """
 
-    __slots__ = ("floor", "hit", "joints", "layout", "mode", "states", "times")
+    __slots__ = ("derived", "floor", "hit", "joints", "layout", "mode", "states", "times")
 
     def __init__(
         self,
@@ -73,6 +73,7 @@ class Clip:
         self.floor = None if floor is None else _as_floor(floor)
         self.hit = hit
         self.mode = mode
+        self.derived: dict[object, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.times)

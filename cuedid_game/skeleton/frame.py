@@ -20,6 +20,11 @@ class SourceKind(StrEnum):
     POINTER = "pointer"
     SIMULATED = "simulated"
 
+    @property
+    def is_sensor(self) -> bool:
+        """Whether these skeletons are measurements of a real body."""
+        return self not in (SourceKind.POINTER, SourceKind.SIMULATED)
+
 
 @dataclass(frozen=True, eq=False)
 class Body:

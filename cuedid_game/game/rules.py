@@ -1,0 +1,235 @@
+"""The rules of a session. They advance only on frames and commands, so a recording plays out the same way."""
+
+from collections import Counter
+from enum import Enum, auto
+
+import numpy as np
+
+from cuedid_game.game.attempt import Attempt
+from cuedid_game.game.cues import Cue
+from cuedid_game.game.directors import Director
+from cuedid_game.game.flight import Flight, throw
+from cuedid_game.game.protocol import Posture
+from cuedid_game.game.reach import cues_for_mode, is_playable
+from cuedid_game.game.records import Command, Flaw, Header, Purpose, Result, Trial
+from cuedid_game.game.rest import RestWatch
+from cuedid_game.game.score import Score
+from cuedid_game.game.stance import Stance
+from cuedid_game.skeleton import Frame, Track, level
+
+WARNING_S = 0.6
+BETWEEN_CUES_S = 0.7
+REST_PATIENCE_S = 6.0  # not everyone can take the rest pose, so after this long any pose will do
+PATIENCE_S = 60.0
+PAUSE_PATIENCE_S = 30 * 60.0
+LONGEST_GAP_S = 0.3
+FROZEN_S = 0.5
+MAX_VOIDS_IN_A_ROW = 20
+UPPER_BODY_DISTANCE = 0.6  # of the protocol's minimum
+STEP_BACK_M = 0.1
+
+
+class Wait(Enum):
+    """Why no asteroid is flying."""
+
+    PAUSED = auto()
+    NO_SIGNAL = auto()
+    LOST = auto()
+    TOO_CLOSE = auto()
+    OUT_OF_VIEW = auto()
+    BREAK = auto()
+    REST = auto()
+
+
+class Game:
+    """One player's session, from the first frame to the last cue.
+
+    ``wait`` says why nothing flies, and ``waited_s`` for how long. ``abandoned`` says that a wait ran out.
+    """
+
+    def __init__(self, header: Header, director: Director) -> None:
+        assert header.cue_set is not None
+        self.header, self.director = header, director
+        self.trials: list[Trial] = []
+        self.score = Score()
+        self.stance: Stance | None = None
+        self.wait: Wait | None = Wait.REST
+        self.abandoned = False
+        self.n_settled = 0
+        self._cues = cues_for_mode(header.cue_set, header.mode)
+        self._rest = RestWatch(header.mode)
+        self._attempt: Attempt | None = None
+        self._failures: Counter[str] = Counter()
+        self._commands: list[Command] = []
+        self._changed: list[Trial] = []
+        self._last: Frame | None = None
+        self._paused = False
+        self._time_s = self._wait_began_s = self._moved_s = self._break_ends_s = -np.inf
+
+    @property
+    def over(self) -> bool:
+        return self.abandoned or self.director.finished
+
+    @property
+    def flight(self) -> Flight | None:
+        return self._attempt.flight if self._attempt else None
+
+    @property
+    def waited_s(self) -> float:
+        return self._time_s - self._wait_began_s
+
+    @property
+    def break_left_s(self) -> float:
+        return max(self._break_ends_s - self._time_s, 0.0)
+
+    def command(self, command: Command) -> None:
+        """Ask for something to be done as the next frame arrives."""
+        self._commands.append(command)
+
+    def step(self, frame: Frame) -> list[Trial]:
+        """Advance to a later frame, which holds the player or nobody. Gives the trials that it ended or changed."""
+        self._changed = []
+        self._time_s = frame.time_s
+        if self._last is None:
+            self._wait_began_s = self._moved_s = frame.time_s
+        while self._commands:
+            self._obey(self._commands.pop(0))
+        obstacle = self._obstacle(frame)
+        if obstacle:
+            self._void()
+            self._wait_for(obstacle)
+        elif self._attempt:
+            self._fly(self._attempt, frame)
+        elif not self.over:
+            self._prepare(frame)
+        self._last = frame
+        return self._changed
+
+    def _obey(self, command: Command) -> None:
+        if command in (Command.PAUSE, Command.RESUME):
+            self._paused = command == Command.PAUSE
+        elif command == Command.SKIP:
+            self._break_ends_s = -np.inf
+            self._void(skipped=True)
+        else:
+            self._void()
+            self._redo()
+
+    def _obstacle(self, frame: Frame) -> Wait | None:
+        """What, if anything, stops play on this frame."""
+        stale = self._is_stale(frame)
+        if self._paused:
+            return Wait.PAUSED
+        if stale:
+            return Wait.NO_SIGNAL
+        if not frame.bodies:
+            return Wait.LOST
+        least_m = self.header.protocol.min_distance_m
+        if self.header.mode.posture == Posture.UPPER_BODY:
+            least_m *= UPPER_BODY_DISTANCE
+        if self.wait == Wait.TOO_CLOSE:
+            least_m += STEP_BACK_M
+        # The farthest joint of the trunk, so that leaning or reaching forwards does not stop the game.
+        return Wait.TOO_CLOSE if np.fmax.reduce(frame.bodies[0].joints[[0, 4, 8], 2]) < least_m else None
+
+    def _is_stale(self, frame: Frame) -> bool:
+        """Whether the sensor is silent, skipped a stretch, or repeats itself, as no real measurement does."""
+        last = self._last
+        repeated = (
+            self.header.source.is_sensor
+            and last is not None
+            and bool(last.bodies and frame.bodies)
+            and np.array_equal(last.bodies[0].joints, frame.bodies[0].joints, equal_nan=True)
+        )
+        if not repeated:
+            self._moved_s = frame.time_s
+        gap_s = frame.time_s - last.time_s if last else 0.0
+        return not frame.signal or gap_s > LONGEST_GAP_S or frame.time_s - self._moved_s > FROZEN_S
+
+    def _wait_for(self, reason: Wait) -> None:
+        if reason != self.wait:
+            self.wait, self._wait_began_s = reason, self._time_s
+        last_played_s = self.trials[-1].end_s if self.trials else self._wait_began_s
+        if reason == Wait.PAUSED:
+            self.abandoned |= self.waited_s > PAUSE_PATIENCE_S
+        elif reason not in (Wait.BREAK, Wait.REST):
+            self.abandoned |= self.waited_s > PATIENCE_S or self._time_s - last_played_s > PAUSE_PATIENCE_S
+
+    def _prepare(self, frame: Frame) -> None:
+        """Between asteroids: wait for the rest pose, then throw."""
+        joints = level(frame.bodies[0].joints, frame.floor)
+        self._rest.add(frame.time_s, joints)
+        stance = Stance.measure(joints)
+        if stance is None:
+            return self._wait_for(Wait.LOST)
+        self.stance = self.stance or stance
+        if self.break_left_s:
+            return self._wait_for(Wait.BREAK)
+        if self.wait != Wait.OUT_OF_VIEW:
+            self._wait_for(Wait.REST)
+        if self.waited_s < BETWEEN_CUES_S:
+            return None
+        if self.waited_s > REST_PATIENCE_S or self._rest.is_resting(stance):
+            self._throw(frame, stance)
+        return None
+
+    def _throw(self, frame: Frame, stance: Stance) -> None:
+        header = self.header
+        playable = [cue for cue in self._cues if is_playable(cue, header.mode, stance, header.camera, frame.floor)]
+        cue = self._repeat(playable) or self.director.choose(playable)
+        if cue is None:
+            return self._wait_for(Wait.OUT_OF_VIEW)
+        flight = throw(cue, stance, frame.time_s + WARNING_S, header.mode.slow)
+        restless = not self._rest.is_still(stance)
+        self._attempt = Attempt(len(self.trials), cue, flight, stance, header.protocol.latency_s, restless)
+        self.stance, self.wait = stance, None
+        return self._fly(self._attempt, frame)
+
+    def _repeat(self, playable: list[Cue]) -> Cue | None:
+        """The last cue, if it is to come again."""
+        if not self.trials or self.trials[-1].result == Result.VOID or self.trials[-1].settled:
+            return None
+        return next((cue for cue in playable if cue.id == self.trials[-1].cue), None)
+
+    def _fly(self, attempt: Attempt, frame: Frame) -> None:
+        trial = attempt.add(frame)
+        if trial:
+            self._failures[trial.cue] += not trial.usable
+            self._end(attempt, trial, skipped=self._failures[trial.cue] >= self.header.protocol.max_attempts)
+
+    def _void(self, skipped: bool = False) -> None:
+        if self._attempt:
+            self._end(self._attempt, self._attempt.trial(Result.VOID, self._time_s), skipped)
+            recent = self.trials[-MAX_VOIDS_IN_A_ROW:]
+            self.abandoned |= (
+                sum(trial.result == Result.VOID and not trial.skipped for trial in recent) == MAX_VOIDS_IN_A_ROW
+            )
+
+    def _end(self, attempt: Attempt, trial: Trial, skipped: bool) -> None:
+        trial = trial.model_copy(update={"skipped": skipped})
+        response = None
+        if trial.usable:
+            response = Track.from_frames(attempt.frames).clip(
+                trial.start_s, trial.end_s, trial.hit, self.header.mode.label
+            )
+        trial = self.director.review(trial, response)
+        self.trials.append(trial)
+        self._changed.append(trial)
+        self.score = self.score.after(trial)
+        self._attempt = None
+        self._wait_for(Wait.REST)
+        if trial.settled:
+            del self._failures[trial.cue]
+            self.n_settled += 1
+            settings = self.header.protocol.enrolment
+            if self.header.purpose == Purpose.ENROLMENT and self.n_settled % settings.rest_every == 0:
+                self._break_ends_s = self._time_s + settings.rest_s
+
+    def _redo(self) -> None:
+        """Discard the last settled trial, so that its cue can be played again."""
+        last = next((trial for trial in reversed(self.trials) if trial.settled), None)
+        if last:
+            self.director.retract(last)
+            self.trials[last.index] = last.model_copy(update={"flaw": Flaw.REDONE, "skipped": False})
+            self._changed.append(self.trials[last.index])
+            self.n_settled -= 1
