@@ -1,0 +1,113 @@
+"""Interactive identifications of recorded people, through the engine that the game itself uses."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cuedid_game.evaluation.datasets.dataset import Dataset
+from cuedid_game.evaluation.splits import group_rows
+from cuedid_game.recognition.identification import Identification, Strategy
+from cuedid_game.recognition.recognizer import MAX_CUES
+from cuedid_game.recognition.verdict import STRANGER, Verdict
+
+
+class Identifier(Protocol):
+    """A fitted recogniser."""
+
+    def start(self, *, cues: list[str], max_cues: int, strategy: str, random_state: int) -> Identification: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """One identification. The curves have one entry for each cue up to the limit, and stay level once play stops.
+
+    Attributes
+    ----------
+    cues, seconds
+        The cues shown up to the verdict, and the length of their responses in all.
+    true_probability
+        The posterior of the truth: the player, or "a stranger" if they are not enrolled.
+    best_probability, hit
+        The posterior of the most probable enrolled person, and whether that is the player.
+    stranger_probability
+        The posterior of "a stranger".
+    """
+
+    person: str
+    is_stranger: bool
+    verdict: Verdict
+    cues: tuple[str, ...]
+    seconds: float
+    true_probability: np.ndarray
+    best_probability: np.ndarray
+    hit: np.ndarray
+    stranger_probability: np.ndarray
+
+
+def play_games(
+    model: Identifier,
+    dataset: Dataset,
+    probes: np.ndarray,
+    *,
+    strategy: str = Strategy.INFORMATION_GAIN,
+    n_games: int = 10,
+    max_cues: int = MAX_CUES,
+    stop_at_verdict: bool = False,
+    seed: int = 0,
+) -> list[Game]:
+    """Identify each person among ``probes`` (rows of ``dataset``) ``n_games`` times.
+
+    A cue is answered by one of the player's probes for it, drawn at random and never twice in a game. A game keeps to
+    one visit, unless each visit holds a single cue, as in MSRC-12. The same seed gives each strategy the same draws.
+    """
+    rng = np.random.default_rng(seed)
+    by_visit = len(group_rows(probes, dataset.visits, dataset.cues)) > len(group_rows(probes, dataset.visits))
+    games = []
+    for rows in group_rows(probes, dataset.people):
+        sittings = group_rows(rows, dataset.visits) if by_visit else [rows]
+        for turn in np.resize(rng.permutation(len(sittings)), n_games):
+            responses = group_rows(rng.permutation(sittings[turn]), dataset.cues)
+            unused = dict(sorted((str(dataset.cues[group[0]]), group.tolist()) for group in responses))
+            limit = min(max_cues, len(sittings[turn]))
+            engine = model.start(
+                cues=list(unused), max_cues=limit, strategy=strategy, random_state=int(rng.integers(2**32))
+            )
+            games.append(_play(engine, dataset, str(dataset.people[rows[0]]), unused, max_cues, stop_at_verdict))
+    return games
+
+
+def curves(games: Sequence[Game], name: str) -> tuple[np.ndarray, list[str]]:
+    """One of the games' curves as (games, cues), with each game's player: the arguments of `metrics.band`."""
+    return np.array([getattr(game, name) for game in games]), [game.person for game in games]
+
+
+def _play(
+    engine: Identification, dataset: Dataset, person: str, unused: dict[str, list[int]], n_steps: int, stop: bool
+) -> Game:
+    is_stranger = person not in engine.posterior
+    steps: list[tuple[float, float, bool, float]] = []
+    cues, seconds = [], 0.0
+    while len(steps) < engine.max_cues and not (stop and engine.verdict):
+        cue = engine.next_cue()
+        clip = dataset.clips[unused[cue].pop()]
+        if engine.verdict is None:
+            cues.append(cue)
+            seconds += clip.duration_s
+        engine.observe(cue, clip)
+        steps.append(_read(engine.posterior, person))
+        if not unused[cue]:
+            engine.cues.remove(cue)
+    assert engine.verdict is not None
+    true, best, hit, stranger = np.array(steps + steps[-1:] * (n_steps - len(steps))).T
+    return Game(person, is_stranger, engine.verdict, tuple(cues), seconds, true, best, hit.astype(bool), stranger)
+
+
+def _read(posterior: dict[str, float], person: str) -> tuple[float, float, bool, float]:
+    stranger = posterior.pop(STRANGER)
+    own = posterior.pop(person, None)
+    rival = max(posterior.values(), default=-1.0)
+    if own is None:
+        return stranger, rival, False, stranger
+    return own, max(own, rival), own > rival, stranger
