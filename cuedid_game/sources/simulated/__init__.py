@@ -1,0 +1,1 @@
+"""Simulated people, for the demo and for tests. They support no claim about accuracy."""
