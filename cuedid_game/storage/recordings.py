@@ -1,0 +1,164 @@
+"""Writing sessions as they are played, and reading them back."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.game.records import Header, Input, Purpose, Session, Trial
+from cuedid_game.recognition.verdict import Verdict
+from cuedid_game.skeleton import KINECT_V2, SourceKind, Track
+from cuedid_game.storage.catalogue import Catalogue, Ref, SessionInfo
+from cuedid_game.storage.frames import check_times, frame_type, from_records, to_records
+from cuedid_game.storage.people import utc_text
+from cuedid_game.storage.tombstones import WITHHELD, buried, without
+
+CHUNK_FRAMES = 1000
+
+
+class Recordings(Catalogue):
+    """The part of the store that holds frames, trials and inputs."""
+
+    def begin(self, header: Header, person_id: str | None = None) -> int:
+        """Open a session, and give its sequence number."""
+        with self.writing():
+            if self.has_session(header.id):
+                raise CuedIdError(f"The session {header.id} is already in the store.")
+            self.change(
+                "INSERT INTO sessions (id, started, day, purpose, source, mode, person, header) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                header.id,
+                utc_text(header.started),
+                header.started.astimezone().date().isoformat(),
+                header.purpose,
+                header.source,
+                header.mode.label,
+                person_id and self.person(person_id).id,
+                header.model_dump_json(),
+            )
+            return self.info(header.id).number
+
+    def append(self, session_id: str, track: Track, trials: Sequence[Trial] = (), inputs: Sequence[Input] = ()) -> None:
+        """Add new frames, trials and inputs in one durable commit. A trial replaces the one with its index."""
+        with self.writing() as db:
+            number = self.info(session_id).number
+            self._write_frames(db, number, track, trials)
+            self._write_trials(db, number, trials)
+            db.executemany("INSERT INTO inputs VALUES (?, ?, ?)", [(number, i.time_s, i.command) for i in inputs])
+
+    def finish(self, session_id: str, verdict: Verdict | None = None) -> None:
+        """Close a session. One whose player has been forgotten in the meantime is deleted instead."""
+        with self.writing():
+            if verdict and buried(self, [verdict.person]):
+                if not self.info(session_id).identity:
+                    self.delete_session(session_id)
+                    return
+                verdict = WITHHELD
+            self._label(session_id, finished=True)
+            if verdict:
+                probability = float(verdict.probability)
+                self._label(session_id, outcome=verdict.outcome, named=verdict.person, probability=probability)
+
+    def save(self, session: Session, person_id: str | None = None) -> int:
+        """Store a whole session in one commit, and give its sequence number."""
+        with self.writing():
+            number = self.begin(session.header, person_id)
+            self._fill(session)
+        return number
+
+    def adopt(self, session: Session, labels: SessionInfo) -> None:
+        """Store a session from elsewhere with its ``labels``, in place of any copy that is here already."""
+        with self.writing():
+            self.change("DELETE FROM sessions WHERE id = ?", session.header.id)
+            self.begin(session.header, labels.person)
+            columns = ("day", "truth", "confirmed", "excluded")
+            self._label(session.header.id, **{column: getattr(labels, column) for column in columns})
+            self._fill(session)
+
+    def header(self, ref: Ref) -> Header:
+        with self._opening(ref) as info:
+            return Header.model_validate_json(self.rows("SELECT header FROM sessions WHERE id = ?", info.id)[0][0])
+
+    def trials(self, ref: Ref) -> tuple[Trial, ...]:
+        with self._opening(ref) as info:
+            rows = self.rows("SELECT record, posterior FROM trials WHERE session = ? ORDER BY position", info.number)
+            return tuple(
+                Trial.model_validate(json.loads(record) | {"posterior": json.loads(posterior or "null")})
+                for record, posterior in rows
+            )
+
+    def load(self, ref: Ref) -> Session:
+        with self._opening(ref) as info:
+            header, trials = self.header(info.id), self.trials(info.id)
+            (n_joints,) = self.rows("SELECT n_joints FROM sessions WHERE id = ?", info.id)[0]
+            chunks = self.rows("SELECT crc, frames FROM chunks WHERE session = ? ORDER BY first_frame", info.number)
+            track = self._as_track(chunks, n_joints)
+            if len(track) != info.n_frames:
+                raise self.damaged(f"session {info.number} lacks frames")
+            rows = self.rows("SELECT time_s, command FROM inputs WHERE session = ? ORDER BY rowid", info.number)
+            inputs = tuple(Input(**row) for row in rows)
+        return Session(header, track, trials, inputs, info.verdict, info.finished)
+
+    def unfinished_enrolment(self, person_id: str, source: SourceKind) -> Session | None:
+        """A person's latest enrolment, if it was cut short."""
+        with self.reading():
+            latest = self.sessions(person_id, source, Purpose.ENROLMENT)[-1:]
+            return next((self.load(info.id) for info in latest if not info.finished and not info.excluded), None)
+
+    @contextmanager
+    def _opening(self, ref: Ref) -> Iterator[SessionInfo]:
+        with self.reading():
+            info = self.info(ref)
+            with self.decoding():
+                yield info
+
+    def _fill(self, session: Session) -> None:
+        self.append(session.header.id, session.track, session.trials, session.inputs)
+        if session.finished or session.verdict:
+            self.finish(session.header.id, session.verdict)
+
+    def _write_frames(self, db: sqlite3.Connection, number: int, track: Track, trials: Sequence[Trial]) -> None:
+        query = "SELECT n_joints, n_frames, last_s FROM sessions WHERE number = ?"
+        n_joints, n_frames, last_s = db.execute(query, [number]).fetchone()
+        if not len(track):
+            return
+        if n_joints not in (None, track.joints.shape[1]):
+            raise CuedIdError(f"A session of {n_joints} joints cannot go on with {track.joints.shape[1]}.")
+        check_times(track.times, last_s)
+        records, times = to_records(track), track.times
+        for start, stop in pairwise(_chunk_edges(times, trials)):
+            frames = records[start:stop].tobytes()
+            values = number, n_frames + start, times[start], times[stop - 1], zlib.crc32(frames), frames
+            db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", values)
+        db.execute(
+            "UPDATE sessions SET n_joints = ?, n_frames = ?, first_s = coalesce(first_s, ?), last_s = ? "
+            "WHERE number = ?",
+            (track.joints.shape[1], n_frames + len(track), times[0], times[-1], number),
+        )
+
+    def _write_trials(self, db: sqlite3.Connection, number: int, trials: Sequence[Trial]) -> None:
+        # A game that began before someone was forgotten still has them in its posterior.
+        forgotten = buried(self, (person for trial in trials for person in trial.posterior or ()))
+        for trial in trials:
+            record = trial.model_dump_json(exclude={"posterior"})
+            posterior = None if trial.posterior is None else json.dumps(without(trial.posterior, forgotten))
+            values = number, trial.index, trial.key, trial.usable, trial.start_s, trial.end_s, record, posterior
+            db.execute("INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+
+    def _as_track(self, chunks: Sequence[sqlite3.Row], n_joints: int | None) -> Track:
+        if any(zlib.crc32(frames) != crc for crc, frames in chunks):
+            raise self.damaged("frames fail their checksum")
+        data = b"".join(frames for _, frames in chunks)
+        return from_records(np.frombuffer(data, frame_type(n_joints or KINECT_V2.n_joints)))
+
+
+def _chunk_edges(times: np.ndarray, trials: Sequence[Trial]) -> list[int]:
+    """Cut at each response's ends, so that the gallery can be read without the waits in between."""
+    starts = np.searchsorted(times, [trial.start_s for trial in trials])
+    stops = np.searchsorted(times, [trial.end_s for trial in trials], side="right")
+    return sorted({*starts.tolist(), *stops.tolist(), *range(0, len(times), CHUNK_FRAMES), len(times)})

@@ -1,0 +1,73 @@
+"""The store: everything that CuedId keeps, in one file that only its owner can read."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.gallery import Galleries
+
+FILE_NAME = "cuedid.sqlite"
+LOW_SPACE_BYTES = 50_000_000
+
+
+class Store(Galleries):
+    """People, sessions and settings in ``folder``, for any number of threads and processes.
+
+    Each method is one transaction; ``with store.writing():`` makes one of several. Nothing is created until the
+    first write, and no file stays open between calls. The methods are grouped by subject in `People`, `Catalogue`,
+    `Recordings` and `Galleries`.
+    """
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        super().__init__(self.folder / FILE_NAME)
+        if self.folder.is_file():
+            raise StoreError(f"{self.folder} is a file. Give --data the folder that holds the store.")
+        if self.rows("SELECT scrub_due FROM state")[0][0]:
+            with suppress(StoreError):  # still due next time; a full disk must not keep the store from being read
+                self.scrub()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Wait for a write that another thread has under way."""
+        with self._writer:
+            pass
+
+    def setting(self, key: str) -> str | None:
+        rows = self.rows("SELECT value FROM settings WHERE key = ?", key)
+        return rows[0][0] if rows else None
+
+    def set_setting(self, key: str, value: str) -> None:
+        self.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
+
+    def log_export(self, path: Path, subjects: Iterable[str]) -> None:
+        """Note that ``path`` holds data of these people or sessions (by id), so that forgetting can point to it."""
+        place = os.fsencode(path.absolute()).decode(errors="replace")
+        with self.writing() as db:
+            db.executemany("INSERT OR IGNORE INTO exports VALUES (?, ?)", [(subject, place) for subject in subjects])
+
+    def scrub(self) -> None:
+        """Rewrite the file. SQLite zeroes what it deletes, but leaves stale copies when it moves rows between pages."""
+        self.vacuum()
+        self.change("UPDATE state SET scrub_due = 0")
+
+    def check(self) -> str:
+        """Say what the store holds, or raise `StoreError` with what is wrong and the cure. Creates nothing."""
+        (verdict,) = self.rows("PRAGMA quick_check(1)")[0]
+        if verdict != "ok":
+            raise self.damaged(verdict.splitlines()[-1])
+        folder = next(place for place in self.path.parents if place.exists())
+        if not folder.is_dir() or not all(os.access(place, os.W_OK) for place in (folder, self.path) if place.exists()):
+            raise StoreError(f"Cannot write to {self.path}. Make it writable, or choose another folder with --data.")
+        if (free := shutil.disk_usage(folder).free) < LOW_SPACE_BYTES:
+            raise StoreError(f"Only {free / 1e6:.0f} MB are free on the disk of {self.path}. Free some space.")
+        return f"People: {len(self.people())}, sessions: {len(self.sessions())}, in {self.path}"
