@@ -85,6 +85,7 @@ class Hud:
     score: int
     streak: int
     best: int | None = None
+    gained: int = 0  # by the last trial
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class View:
     starts later than that is being warned of. ``stance`` says where the stage is; without one, the sensor's whole
     view shows. The first figure is the player. ``last_trial`` is a new object each time an asteroid's fate is
     decided. ``banner`` names the source, and always shows. With ``by_pointer``, buttons are worked by the mouse
-    alone, not by the figure's hands.
+    alone, not by the figure's hands. ``back`` leaves the page or game; without it, going back closes the window.
     """
 
     time_s: float = 0.0
@@ -140,6 +141,7 @@ class View:
     panel: Panel | None = None
     transport: Transport | None = None
     by_pointer: bool = False
+    back: Callable[[], None] | None = None
 
 
 class Show(Protocol):

@@ -8,9 +8,9 @@ from cuedid_game.game.collision import Contact, first_contact
 from cuedid_game.game.cues import Cue
 from cuedid_game.game.flaws import find_flaw
 from cuedid_game.game.flight import Flight
-from cuedid_game.game.records import Flaw, Result, Trial
+from cuedid_game.game.records import Flaw, Header, Result, Trial
 from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import LIMB_JOINTS, Frame, Hit, level
+from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, SourceKind, Track, level
 
 _LIMB_OF = {joint: limb for limb, joints in LIMB_JOINTS.items() for joint in joints}
 
@@ -19,18 +19,22 @@ _LIMB_OF = {joint: limb for limb, joints in LIMB_JOINTS.items() for joint in joi
 class Attempt:
     """Collects the player's frames while an asteroid flies.
 
-    A frame shows the player as they were ``latency_s`` earlier, so it is matched with the asteroid of that moment.
+    A frame shows the player as they were a latency earlier, so it is matched with the asteroid of that moment.
     ``restless`` says that they never stood still before the throw.
     """
 
+    header: Header
     index: int
     cue: Cue
     flight: Flight
     stance: Stance
-    latency_s: float = 0.0
     restless: bool = False
     frames: list[Frame] = field(default_factory=list)
     _joints: list[np.ndarray] = field(default_factory=list)
+
+    @property
+    def latency_s(self) -> float:
+        return self.header.protocol.latency_s
 
     @property
     def start_s(self) -> float:
@@ -61,6 +65,9 @@ class Attempt:
             flaw=flaw,
         )
 
+    def response(self, trial: Trial) -> Clip:
+        return Track.from_frames(self.frames).clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.label)
+
     def _hit(self, contact: Contact) -> Hit:
         right, up = self.stance.to_body(self.flight.position(contact.time_s)).tolist()
         return Hit(_LIMB_OF[contact.joint], (right, up))
@@ -68,5 +75,6 @@ class Attempt:
     def _flaw(self, contact: Contact) -> Flaw | None:
         if self.restless:
             return Flaw.FLAILING
+        can_spike = self.header.source != SourceKind.POINTER  # a mouse really is that quick
         times = np.array([frame.time_s for frame in self.frames])
-        return find_flaw(np.array(self._joints) / self.stance.height_m, times, self.start_s, contact.joint)
+        return find_flaw(np.array(self._joints) / self.stance.height_m, times, self.start_s, contact.joint, can_spike)

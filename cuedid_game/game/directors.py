@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Director(Protocol):
+    """Directors inherit from this, for the methods that most of them need not have."""
+
     @property
     def total(self) -> int:
         """The most cues that this game can settle."""
@@ -24,7 +26,12 @@ class Director(Protocol):
     def finished(self) -> bool: ...
 
     @property
-    def verdict(self) -> Verdict | None: ...
+    def verdict(self) -> Verdict | None:
+        return None
+
+    def meet(self, body: Clip) -> None:
+        """See the player as they stand before the first cue."""
+        return
 
     def choose(self, playable: Sequence[Cue]) -> Cue | None:
         """The next cue, among those that the player can meet just now; None if none of them will do."""
@@ -34,6 +41,7 @@ class Director(Protocol):
 
     def retract(self, trial: Trial) -> None:
         """Take back the last settled trial."""
+        return
 
 
 def make_plan(cues: Sequence[Cue], settings: EnrolmentSettings, seed: int | None) -> tuple[str, ...]:
@@ -44,10 +52,8 @@ def make_plan(cues: Sequence[Cue], settings: EnrolmentSettings, seed: int | None
     return tuple(cue for cue_round in rounds for cue in cue_round)
 
 
-class Planned:
+class Planned(Director):
     """Works through a list of cue ids. Those that stay out of reach or view are left out."""
-
-    verdict = None
 
     def __init__(self, plan: Sequence[str]) -> None:
         self._left = list(plan)
@@ -80,17 +86,19 @@ class Planned:
         self._n_settled -= 1
 
 
-class Identifying:
-    """Algorithm 1 of the paper, as the recogniser runs it. ``body`` is the player as they stepped up."""
+class Identifying(Director):
+    """Algorithm 1 of the paper, as the recogniser runs it."""
 
-    def __init__(
-        self, model: "Recognizer", settings: IdentificationSettings, seed: int | None, body: Clip | None = None
-    ) -> None:
-        self.total = settings.max_cues
-        self._model, self._settings, self._seed, self._body = model, settings, seed, body
+    def __init__(self, model: "Recognizer", settings: IdentificationSettings, seed: int | None) -> None:
+        self._model, self._settings, self._seed = model, settings, seed
+        self._body: Clip | None = None
         self._ids: dict[str, str] = {}
         self._history: list[tuple[str, Clip | None]] = []
         self._identification: Identification | None = None
+
+    @property
+    def total(self) -> int:
+        return self._settings.max_cues
 
     @property
     def finished(self) -> bool:
@@ -110,6 +118,9 @@ class Identifying:
     def gains(self) -> dict[str, float]:
         gains = {} if self._identification is None else self._identification.gains
         return {self._ids[key]: bits for key, bits in gains.items() if key in self._ids}
+
+    def meet(self, body: Clip) -> None:
+        self._body = body
 
     def choose(self, playable: Sequence[Cue]) -> Cue | None:
         by_key = {cue.key: cue for cue in playable}
@@ -153,13 +164,16 @@ def observe(identification: "Identification", key: str, response: Clip | None) -
         identification.observe(key, response)
 
 
-class Recorded:
+class Recorded(Director):
     """Throws the cues of a recorded session, and adds the beliefs recorded with them."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._n_reviewed = 0
-        self.total = len(session.header.plan) or session.header.protocol.identification.max_cues
+
+    @property
+    def total(self) -> int:
+        return len(self._session.header.plan) or self._session.header.protocol.identification.max_cues
 
     @property
     def finished(self) -> bool:
@@ -176,6 +190,3 @@ class Recorded:
         recorded = self._session.trials[self._n_reviewed]
         self._n_reviewed += 1
         return trial.model_copy(update={"posterior": recorded.posterior, "gains": recorded.gains})
-
-    def retract(self, trial: Trial) -> None:
-        """The recording already holds what followed."""

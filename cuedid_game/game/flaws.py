@@ -18,11 +18,11 @@ _STEADY = [0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18]
 _SAMPLE_S = 0.1
 
 
-def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int) -> Flaw | None:
+def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int, can_spike: bool) -> Flaw | None:
     """Judge a hit from ``joints`` (frames, joints, 3), in body heights, from the asteroid's warning to the hit."""
     response = slice(int(np.searchsorted(times, appeared_s)), None)
     path = joints[response, hitter]
-    if _leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, hitter]]):
+    if can_spike and (_leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, hitter]])):
         return Flaw.SPIKE
     seen = path[~np.isnan(path[:, 0])]
     if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
@@ -50,7 +50,7 @@ def _bounces(joints: np.ndarray) -> bool:
 
 def _flails(joints: np.ndarray, times: np.ndarray) -> bool:
     """Whether a limb went a long way to get nowhere. Sampling sparsely keeps jitter out of the sum."""
-    sparse = joints[np.searchsorted(times, np.arange(times[0], times[-1], _SAMPLE_S))]
+    sparse = joints[np.unique(times // _SAMPLE_S, return_index=True)[1]]
     travel = np.nansum(_lengths(np.diff(sparse, axis=0)), axis=0)
     farthest = np.fmax.reduce(_lengths(sparse[:, None] - sparse), axis=(0, 1))
     return bool(((travel > FLAILING_TRAVEL) & (travel > FLAILING_DETOUR * farthest)).any())

@@ -56,7 +56,7 @@ class IdentificationSettings(Document):
     strategy: Literal["information-gain", "random"] = "information-gain"
     max_cues: int = Field(default=7, ge=1, le=100)
     false_accept_rate: float = Field(default=0.01, gt=0, lt=1)
-    threshold: float = Field(default=0.99, gt=0, le=1)
+    threshold: float | None = Field(default=None, gt=0, le=1)
 
 
 class Protocol(Document):

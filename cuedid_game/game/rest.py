@@ -7,9 +7,9 @@ import numpy as np
 from cuedid_game.game.flaws import EXTREMITIES
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import Joint
+from cuedid_game.skeleton import Clip, Frame, Joint, Track
 
-HOLD_S = 0.3
+HOLD_S = 0.4
 # Lengths are in body heights. An unseen joint passes every test, so play with the legs or hands out of view works.
 STILL = 0.07
 HANDS_BELOW_SHOULDERS = 0.15
@@ -28,12 +28,15 @@ class RestWatch:
 
     def __init__(self, mode: PlayMode) -> None:
         self._mode = mode
-        self._recent: deque[tuple[float, np.ndarray]] = deque()
+        self._recent: deque[tuple[Frame, np.ndarray]] = deque()
 
-    def add(self, time_s: float, joints: np.ndarray) -> None:
-        self._recent.append((time_s, joints))
-        while len(self._recent) > 2 and self._recent[1][0] <= time_s - HOLD_S:
+    def add(self, frame: Frame, joints: np.ndarray) -> None:
+        self._recent.append((frame, joints))
+        while len(self._recent) > 2 and self._recent[1][0].time_s <= frame.time_s - HOLD_S:
             self._recent.popleft()
+
+    def clip(self) -> Clip:
+        return Track.from_frames([frame for frame, _ in self._recent]).clip(mode=self._mode.label)
 
     def is_still(self, stance: Stance) -> bool:
         """Whether the hands and feet stayed put. The median forgives a single spike."""

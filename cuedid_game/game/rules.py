@@ -15,7 +15,7 @@ from cuedid_game.game.records import Command, Flaw, Header, Purpose, Result, Tri
 from cuedid_game.game.rest import RestWatch
 from cuedid_game.game.score import Score
 from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import Frame, Track, level
+from cuedid_game.skeleton import Frame, level
 
 WARNING_S = 0.6
 BETWEEN_CUES_S = 0.7
@@ -158,7 +158,7 @@ class Game:
     def _prepare(self, frame: Frame) -> None:
         """Between asteroids: wait for the rest pose, then throw."""
         joints = level(frame.bodies[0].joints, frame.floor)
-        self._rest.add(frame.time_s, joints)
+        self._rest.add(frame, joints)
         stance = Stance.measure(joints)
         if stance is None:
             return self._wait_for(Wait.LOST)
@@ -175,13 +175,15 @@ class Game:
 
     def _throw(self, frame: Frame, stance: Stance) -> None:
         header = self.header
+        if not self.trials:
+            self.director.meet(self._rest.clip())
         playable = [cue for cue in self._cues if is_playable(cue, header.mode, stance, header.camera, frame.floor)]
         cue = self._repeat(playable) or self.director.choose(playable)
         if cue is None:
             return self._wait_for(Wait.OUT_OF_VIEW)
         flight = throw(cue, stance, frame.time_s + WARNING_S, header.mode.slow)
         restless = not self._rest.is_still(stance)
-        self._attempt = Attempt(len(self.trials), cue, flight, stance, header.protocol.latency_s, restless)
+        self._attempt = Attempt(header, len(self.trials), cue, flight, stance, restless)
         self.stance, self.wait = stance, None
         return self._fly(self._attempt, frame)
 
@@ -207,12 +209,7 @@ class Game:
 
     def _end(self, attempt: Attempt, trial: Trial, skipped: bool) -> None:
         trial = trial.model_copy(update={"skipped": skipped})
-        response = None
-        if trial.usable:
-            response = Track.from_frames(attempt.frames).clip(
-                trial.start_s, trial.end_s, trial.hit, self.header.mode.label
-            )
-        trial = self.director.review(trial, response)
+        trial = self.director.review(trial, attempt.response(trial) if trial.usable else None)
         self.trials.append(trial)
         self._changed.append(trial)
         self.score = self.score.after(trial)

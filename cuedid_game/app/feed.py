@@ -1,0 +1,72 @@
+"""The player's frames from a source, each as it falls due."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from cuedid_game.game.lock import BodyLock
+from cuedid_game.skeleton import Frame, Joint, SourceKind, Tracking
+from cuedid_game.sources.source import Scene, Source
+
+LOOK_AHEAD_S = 0.1  # how far drawing may run past the last frame
+MOST_FRAMES_AT_ONCE = 8
+
+SOURCE_NAMES = {
+    SourceKind.KINECT: "Kinect",
+    SourceKind.KINECT_V1: "Kinect v1",
+    SourceKind.WEBCAM: "Webcam",
+    SourceKind.POINTER: "Pointer",
+    SourceKind.SIMULATED: "Simulated player",
+}
+
+
+class Feed:
+    """Polls a source and locks on to one body. A source that is not live runs at ``speed`` times the clock."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.lock = BodyLock()
+        self.speed = 1.0
+        self.hold = False
+        self.latest: Frame | None = None
+        self.time_s = -np.inf
+        self._n_bodies = 0
+        self._recent_times: deque[float] = deque(maxlen=60)
+
+    def frames(self, elapsed_s: float, scene: Callable[[], Scene]) -> Iterator[Frame]:
+        """The frames that arrived in the ``elapsed_s`` since the last call. ``scene`` is asked before each."""
+        self.time_s += elapsed_s * self.speed
+        n_frames = 0
+        while self._is_due(n_frames) and (frame := self.source.poll(scene())):
+            n_frames += 1
+            if not np.isfinite(frame.time_s) or (self.latest and frame.time_s <= self.latest.time_s):
+                continue
+            self._n_bodies = len(frame.bodies)
+            self._recent_times.append(frame.time_s)
+            self.latest = self.lock.follow(frame, hold=self.hold)
+            if self.source.live or self.time_s == -np.inf:
+                self.time_s = max(self.time_s, frame.time_s)
+            yield self.latest
+        if self.latest:
+            self.time_s = min(self.time_s, self.latest.time_s + LOOK_AHEAD_S)
+
+    def health(self) -> dict[str, str]:
+        """How well tracking is going, for the operator."""
+        frame, times = self.latest, self._recent_times
+        if frame is None or not frame.signal or len(times) < 2:
+            return {"Signal": "none"}
+        health = {
+            "Frame rate": f"{(len(times) - 1) / (times[-1] - times[0]):.0f} Hz",
+            "In view": str(self._n_bodies),
+            "Floor": "found" if frame.floor else "not found",
+        }
+        for body in frame.bodies:
+            health["Tracked joints"] = f"{(body.states == Tracking.TRACKED).sum()} of {len(body.states)}"
+            health["Distance"] = f"{body.joints[Joint.SHOULDER_LEFT, 2]:.1f} m"
+        return health
+
+    def _is_due(self, n_frames: int) -> bool:
+        if self.source.live:
+            return n_frames < MOST_FRAMES_AT_ONCE
+        return self.latest is None or self.latest.time_s < self.time_s
