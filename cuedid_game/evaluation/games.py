@@ -10,7 +10,7 @@ from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.splits import group_rows
 from cuedid_game.recognition.identification import Identification, Strategy
 from cuedid_game.recognition.recognizer import MAX_CUES
-from cuedid_game.recognition.verdict import STRANGER, Verdict
+from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 
 
 class Identifier(Protocol):
@@ -25,8 +25,10 @@ class Game:
 
     Attributes
     ----------
-    cues, seconds
-        The cues shown up to the verdict, and the length of their responses in all.
+    cues, rows, seconds
+        The cues shown up to the verdict, their responses' rows in the data set, and those responses' length in all.
+    n_available
+        The cue limit, or the number of the player's responses if that is less.
     true_probability
         The posterior of the truth: the player, or "a stranger" if they are not enrolled.
     best_probability, hit
@@ -39,11 +41,18 @@ class Game:
     is_stranger: bool
     verdict: Verdict
     cues: tuple[str, ...]
+    rows: tuple[int, ...]
     seconds: float
+    n_available: int
     true_probability: np.ndarray
     best_probability: np.ndarray
     hit: np.ndarray
     stranger_probability: np.ndarray
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the verdict gave an enrolled player their name, or told a stranger so."""
+        return self.verdict.outcome == Outcome.STRANGER if self.is_stranger else self.verdict.person == self.person
 
 
 def play_games(
@@ -55,12 +64,14 @@ def play_games(
     n_games: int = 10,
     max_cues: int = MAX_CUES,
     stop_at_verdict: bool = False,
+    action_known: bool = True,
     seed: int = 0,
 ) -> list[Game]:
     """Identify each person among ``probes`` (rows of ``dataset``) ``n_games`` times.
 
     A cue is answered by one of the player's probes for it, drawn at random and never twice in a game. A game keeps to
     one visit, unless each visit holds a single cue, as in MSRC-12. The same seed gives each strategy the same draws.
+    Unless ``action_known``, the engine is not told which cue a response answers.
     """
     rng = np.random.default_rng(seed)
     by_visit = len(group_rows(probes, dataset.visits, dataset.cues)) > len(group_rows(probes, dataset.visits))
@@ -74,7 +85,7 @@ def play_games(
             engine = model.start(
                 cues=list(unused), max_cues=limit, strategy=strategy, random_state=int(rng.integers(2**32))
             )
-            games.append(_play(engine, dataset, str(dataset.people[rows[0]]), unused, max_cues, stop_at_verdict))
+            games.append(_play(engine, dataset, unused, max_cues, stop_at_verdict, action_known))
     return games
 
 
@@ -84,24 +95,27 @@ def curves(games: Sequence[Game], name: str) -> tuple[np.ndarray, list[str]]:
 
 
 def _play(
-    engine: Identification, dataset: Dataset, person: str, unused: dict[str, list[int]], n_steps: int, stop: bool
+    engine: Identification, dataset: Dataset, unused: dict[str, list[int]], n_steps: int, stop: bool, action_known: bool
 ) -> Game:
-    is_stranger = person not in engine.posterior
+    person = str(dataset.people[unused[engine.cues[0]][0]])
+    is_stranger = person == STRANGER or person not in engine.posterior
     steps: list[tuple[float, float, bool, float]] = []
-    cues, seconds = [], 0.0
+    rows = []
     while len(steps) < engine.max_cues and not (stop and engine.verdict):
         cue = engine.next_cue()
-        clip = dataset.clips[unused[cue].pop()]
+        row = unused[cue].pop()
         if engine.verdict is None:
-            cues.append(cue)
-            seconds += clip.duration_s
-        engine.observe(cue, clip)
+            rows.append(row)
+        engine.observe(cue if action_known else None, dataset.clips[row])
         steps.append(_read(engine.posterior, person))
         if not unused[cue]:
             engine.cues.remove(cue)
     assert engine.verdict is not None
+    cues, seconds = tuple(dataset.cues[rows].tolist()), sum(dataset.clips[row].duration_s for row in rows)
     true, best, hit, stranger = np.array(steps + steps[-1:] * (n_steps - len(steps))).T
-    return Game(person, is_stranger, engine.verdict, tuple(cues), seconds, true, best, hit.astype(bool), stranger)
+    return Game(
+        person, is_stranger, engine.verdict, cues, tuple(rows), seconds, engine.max_cues, true, best, hit > 0, stranger
+    )
 
 
 def _read(posterior: dict[str, float], person: str) -> tuple[float, float, bool, float]:

@@ -24,7 +24,7 @@ def group_rows(rows: np.ndarray, *labels: np.ndarray) -> list[np.ndarray]:
     return [np.array(group) for group in groups.values()]
 
 
-def random_split(dataset: Dataset, per_cue: int = 4, seed: int = 0) -> Split:
+def random_split(dataset: Dataset, per_cue: int | None = 4, seed: int = 0) -> Split:
     """The paper's split: ``per_cue`` clips of each person and cue enrol, and the rest probe."""
     rows = np.arange(len(dataset))
     enrolled = _draw(dataset, rows, per_cue, np.random.default_rng(seed))
@@ -49,6 +49,27 @@ def across_recordings(dataset: Dataset, per_cue: int | None = 4, seed: int = 0) 
     return Split(_draw(dataset, np.flatnonzero(enrols), per_cue, rng), np.flatnonzero(~enrols))
 
 
+def by_time(dataset: Dataset, moments: np.ndarray, per_cue: int | None = None, seed: int = 0) -> Split:
+    """The earlier half of each person's distinct ``moments`` (one a clip) enrols, and the later half probes."""
+    enrols = np.zeros(len(dataset), bool)
+    for rows in group_rows(np.arange(len(dataset)), dataset.people):
+        own = np.unique(moments[rows])
+        enrols[rows] = moments[rows] <= own[max(len(own) // 2 - 1, 0)]
+    return Split(_draw(dataset, np.flatnonzero(enrols), per_cue, np.random.default_rng(seed)), np.flatnonzero(~enrols))
+
+
+def within_visit(dataset: Dataset, per_cue: int | None = None, seed: int = 0) -> Split:
+    """Two thirds of each person's clips enrol, spread over their cues. It works even with one clip a cue."""
+    rng = np.random.default_rng(seed)
+    enrols = np.zeros(len(dataset), bool)
+    for rows in group_rows(rng.permutation(len(dataset)), dataset.people):
+        turns = sorted(
+            (turn, rng.random(), row) for cue in group_rows(rows, dataset.cues) for turn, row in enumerate(cue)
+        )
+        enrols[[row for *_, row in turns[: max(2 * len(rows) // 3, 1)]]] = True
+    return Split(_draw(dataset, np.flatnonzero(enrols), per_cue, rng), np.flatnonzero(~enrols))
+
+
 def standing_to_seated(dataset: Dataset, per_cue: int | None = 4, seed: int = 0, only_both: bool = False) -> Split:
     """Everyone who stood enrols standing, or with ``only_both`` those who also sat. Their seated clips probe."""
     standing, seated = dataset.postures == "standing", dataset.postures == "seated"
@@ -57,10 +78,10 @@ def standing_to_seated(dataset: Dataset, per_cue: int | None = 4, seed: int = 0,
     return Split(_draw(dataset, candidates, per_cue, np.random.default_rng(seed)), np.flatnonzero(seated & both))
 
 
-def cross_view(dataset: Dataset) -> Split:
+def cross_view(dataset: Dataset, per_cue: int | None = None, seed: int = 0) -> Split:
     """NTU RGB+D's cross-view protocol: cameras 2 and 3 enrol, and camera 1 probes."""
     probes = dataset.cameras == "1"
-    return Split(np.flatnonzero(~probes), np.flatnonzero(probes))
+    return Split(_draw(dataset, np.flatnonzero(~probes), per_cue, np.random.default_rng(seed)), np.flatnonzero(probes))
 
 
 def hold_out_strangers(dataset: Dataset, split: Split, n_enrolled: int, seed: int = 0) -> Split:

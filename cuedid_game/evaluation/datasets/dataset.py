@@ -10,7 +10,7 @@ from cuedid_game.skeleton import Clip
 
 
 class Instance(NamedTuple):
-    """One labelled clip. ``day`` counts days since 1970, and is NaN where the data carries no dates."""
+    """One labelled clip. ``day`` counts days since 1970, its fraction orders a day's visits, and NaN is undated."""
 
     clip: Clip
     person: str
@@ -23,7 +23,10 @@ class Instance(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Clips and their labels. Each array has one entry a clip, and no two people share a visit's label."""
+    """Clips and their labels. Each array has one entry a clip, and no two people share a visit's label.
+
+    A visit is one recording. ``notes`` are for the reader of a report, such as what was left out.
+    """
 
     name: str
     credit: str
@@ -35,9 +38,17 @@ class Dataset:
     cameras: np.ndarray
     days: np.ndarray
     simulated: bool = False
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, instances: Iterable[Instance], credit: str = "", simulated: bool = False) -> "Dataset":
+    def of(
+        cls,
+        name: str,
+        instances: Iterable[Instance],
+        credit: str = "",
+        simulated: bool = False,
+        notes: Iterable[str] = (),
+    ) -> "Dataset":
         rows = list(instances)
         return cls(
             name,
@@ -50,6 +61,7 @@ class Dataset:
             cameras=np.array([row.camera for row in rows], str),
             days=np.array([row.day for row in rows], float),
             simulated=simulated,
+            notes=tuple(notes),
         )
 
     def __len__(self) -> int:

@@ -1,0 +1,126 @@
+"""A finished evaluation, and its files."""
+
+import json
+import math
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cuedid_game import __version__
+from cuedid_game.evaluation.datasets.dataset import Dataset
+from cuedid_game.evaluation.metrics import Band
+from cuedid_game.evaluation.report.document import write_private, write_report
+from cuedid_game.evaluation.study import sections, tables
+from cuedid_game.evaluation.study.design import Design
+from cuedid_game.evaluation.study.scores import Probe, Scores
+from cuedid_game.evaluation.study.settings import Settings
+from cuedid_game.evaluation.study.summary import Summary
+from cuedid_game.recognition.verdict import STRANGER
+from cuedid_game.storage.store import Store
+from cuedid_game.storage.tables.writer import write_csv
+
+SIMULATED = "These players are simulated. The figures test the software and support no claim about real people."
+GAME_COLUMNS = (
+    "evidence", "split", "gallery", "strategy", "person", "is_stranger",
+    "outcome", "named", "probability", "n_cues", "seconds", "cues",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """``scores`` and ``summaries`` are keyed by the kind of evidence. ``store`` is where the data came from, if one."""
+
+    dataset: Dataset
+    settings: Settings
+    design: Design
+    scores: dict[str, Scores]
+    summaries: dict[str, Summary]
+    store: Store | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader must know of the data's limits."""
+        notes = [*[SIMULATED] * self.dataset.simulated, *self.design.notes, *self.dataset.notes]
+        first = next(iter(self.scores.values()))
+        games = first.games("open", self.settings.strategies[0])
+        if n_short := sum(game.n_available < self.settings.max_cues for game in games):
+            notes.append(
+                f"In {n_short} of {len(games)} games the player had fewer than {self.settings.max_cues} recorded "
+                "responses. Such a game ends when they run out, so it may stay undecided where a live one would not."
+            )
+        return notes
+
+    @property
+    def headline(self) -> str:
+        people = set(self.dataset.people) - {STRANGER}
+        return (
+            f"{self.dataset.origin.capitalize()} data. People: {len(people)}. Cues: {len(set(self.dataset.cues))}. "
+            f"Responses: {len(self.dataset):,}. Method: {self.settings.method}"
+            f"{'' if self.settings.action_known else ', action unknown'}. "
+            f"Splits: {self.settings.n_splits}, from seed {self.settings.seed}."
+        )
+
+    def __str__(self) -> str:
+        """The main results, for a terminal."""
+        evidence, first = next(iter(self.summaries.items()))
+        shown = [tables.overview(self.summaries, self.settings.strategies[0])]
+        shown += [tables.after_each_cue(first, evidence)] if first.after_each_cue else []
+        opening = f"{self.dataset.name}. {self.headline}\n{self.design.description}"
+        notes = "\n".join(f"Note: {note}" for note in self.notes)
+        return "\n\n".join([opening, *(table.text() for table in shown), notes]).strip()
+
+    def as_json(self) -> dict[str, Any]:
+        """Everything but the raw scores, as plain values. What was not measured is None."""
+        dataset, design = self.dataset, self.design
+        return _plain(
+            {
+                "version": __version__,
+                "data": {"name": dataset.name, "origin": dataset.origin, "credit": dataset.credit},
+                "counts": {"clips": len(dataset), "people": design.n_people, "strangers": design.n_strangers},
+                "settings": vars(self.settings) | {"method": str(self.settings.method), "split": design.split},
+                "protocol": design.description,
+                "notes": self.notes,
+                "results": self.summaries,
+            }
+        )
+
+    def save(self, folder: Path | str) -> Path:
+        """Write the report, its plots and the scores into ``folder``, and return the report's path."""
+        folder = Path(folder).expanduser()
+        if self.store:  # So that forgetting a person can point to these files.
+            self.store.log_export(folder, [person.id for person in self.store.people()])
+        title = f"Evaluation: {self.dataset.name}"
+        content = sections.report(self.summaries, self.scores, self.design, self.settings, self.notes)
+        report = write_report(folder, title, f"{self.headline} {self.dataset.credit}".strip(), content)
+        write_private(folder / "scores.json", json.dumps(self.as_json(), indent=1).encode())
+        probes = [(evidence, *probe) for evidence, scores in self.scores.items() for probe in scores.probes]
+        write_csv(folder / "responses.csv", ("evidence", *Probe._fields), probes)
+        write_csv(folder / "games.csv", GAME_COLUMNS, self._game_rows())
+        return report
+
+    def _game_rows(self) -> list[tuple[object, ...]]:
+        return [
+            (
+                *(evidence, split, gallery, strategy, game.person, game.is_stranger),
+                *(game.verdict.outcome, game.verdict.person, game.verdict.probability),
+                *(len(game.cues), round(game.seconds, 3), "; ".join(game.cues)),
+            )
+            for evidence, scores in self.scores.items()
+            for split, gallery, strategy, game in scores.played
+        ]
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return _plain(vars(value))
+    if isinstance(value, Band):
+        return _plain(value._asdict())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    return value
