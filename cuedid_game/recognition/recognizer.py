@@ -7,16 +7,15 @@ from typing import Self
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.belief import Stopping
 from cuedid_game.recognition.estimator import Estimator
 from cuedid_game.recognition.gallery import Gallery, one_a_clip
-from cuedid_game.recognition.identification import Identification, Stopping, Strategy
+from cuedid_game.recognition.identification import Identification, Strategy
 from cuedid_game.recognition.information import softmax
 from cuedid_game.recognition.response_model import ResponseModel
 from cuedid_game.skeleton import Clip
 
 EVIDENCE = ("motion", "body", "both")
-PAPER_THRESHOLD = 0.99
-STRANGER_THRESHOLD = 0.99
 MAX_CUES = 7
 
 
@@ -102,7 +101,7 @@ class Recognizer(Estimator):
         return Identification(
             self.model_.begin(),
             self.classes_.tolist(),
-            self._stopping(),
+            Stopping.of(self.model_.open_set, self.false_accept_rate, self.threshold),
             self.gallery_.cues.names.tolist() if cues is None else cues,
             max_cues,
             strategy,
@@ -110,21 +109,13 @@ class Recognizer(Estimator):
         )
 
     def _fit(self, gallery: Gallery) -> Self:
-        self._check_settings()
+        if self.evidence not in EVIDENCE:
+            raise CuedIdError(f"Unknown evidence {self.evidence!r}. Use {', '.join(EVIDENCE)}.")
         model = self._new_model()
+        Stopping.of(model.open_set, self.false_accept_rate, self.threshold)
         model.fit(gallery, self.evidence)
         self.gallery_, self.model_, self.classes_ = gallery, model, gallery.people.names
         return self
-
-    def _check_settings(self) -> None:
-        if self.evidence not in EVIDENCE:
-            raise CuedIdError(f"Unknown evidence {self.evidence!r}. Use {', '.join(EVIDENCE)}.")
-        if not 0 < self.false_accept_rate < 1:
-            raise CuedIdError(
-                f"false_accept_rate must lie between 0 and 1, such as 0.01, not {self.false_accept_rate}."
-            )
-        if self.threshold is not None and not 0 < self.threshold <= 1:
-            raise CuedIdError(f"threshold must be a probability, such as 0.99, not {self.threshold}.")
 
     def _new_model(self) -> ResponseModel:
         if not isinstance(self.method, str):
@@ -138,10 +129,3 @@ class Recognizer(Estimator):
 
             return PaperModel()
         raise CuedIdError(f"Unknown method {self.method!r}. Use cuedid, paper or a model object.")
-
-    def _stopping(self) -> Stopping:
-        self._check_settings()
-        if not self.model_.open_set:
-            return Stopping(self.threshold or PAPER_THRESHOLD)
-        # Ville's inequality: under a stranger, the odds ever reach 1 / rate with a probability of at most that rate.
-        return Stopping(self.threshold or 1 / (1 + self.false_accept_rate), STRANGER_THRESHOLD)

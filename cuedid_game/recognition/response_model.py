@@ -19,7 +19,7 @@ class Tally(Protocol):
     def log_likelihood(self) -> np.ndarray:
         """(hypotheses,) log p(everything observed | hypothesis), up to a constant."""
 
-    def observe(self, cue: str, clip: Clip) -> bool:
+    def observe(self, cue: str | None, clip: Clip) -> bool:
         """Add a response. False if nothing could be read from it."""
 
     def observe_body(self, clip: Clip) -> None:

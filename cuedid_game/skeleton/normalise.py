@@ -53,13 +53,18 @@ def face_forward(poses: np.ndarray) -> np.ndarray:
     Turns within a clip are kept. A clip with neither both shoulders nor both hips is left as it is.
     """
     across = np.nansum(poses[..., _RIGHT, :] - poses[..., _LEFT, :], axis=(-3, -2))
+    return poses @ heading_turn(across)[..., None, :, :]
+
+
+def heading_turn(across: np.ndarray) -> np.ndarray:
+    """The turns (..., 3, 3) about the vertical, to multiply rows by, that bring ``across`` (..., 3) round to +x."""
     heading = np.arctan2(across[..., 2], across[..., 0])
-    turn = np.zeros((*heading.shape, 1, 3, 3), poses.dtype)
-    turn[..., 0, 0, 0] = turn[..., 0, 2, 2] = np.cos(heading)
-    turn[..., 0, 2, 0] = np.sin(heading)
-    turn[..., 0, 0, 2] = -np.sin(heading)
+    turn = np.zeros((*heading.shape, 3, 3), across.dtype)
+    turn[..., 0, 0] = turn[..., 2, 2] = np.cos(heading)
+    turn[..., 2, 0] = np.sin(heading)
+    turn[..., 0, 2] = -np.sin(heading)
     turn[..., 1, 1] = 1
-    return poses @ turn
+    return turn
 
 
 def bone_vectors(joints: np.ndarray, layout: Layout) -> np.ndarray:

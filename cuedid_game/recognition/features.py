@@ -1,0 +1,151 @@
+"""A response as a row of numbers, with the sensor's tilt, the player's place and their heading taken out.
+
+Motion features come from the directions of bones alone, so no bone's length can reach them. Both Kinects are read
+through the 20 joints that they share. NaN marks a feature whose joints were never seen.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from cuedid_game.recognition.cache import cached
+from cuedid_game.skeleton import KINECT_V1, Clip, Limb
+from cuedid_game.skeleton.normalise import bone_vectors, even_poses, heading_turn
+
+N_POSES = 32
+_PERCENTILES = np.array([0.1, 0.5, 0.9])
+
+# Bones, by their place in `KINECT_V1.bones`. Those before the left hip belong to the upper body.
+_SPINE, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP = 1, 3, 4, 11, 15
+_TRUNK = {0, _SPINE, 2, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP}
+_HINGES = np.array([(5, 6), (8, 9), (12, 13), (16, 17)])
+_MIRRORED = {(5, 8), (6, 9), (7, 10), (12, 16), (13, 17), (14, 18)}
+_ANGLES = np.array(
+    [
+        (a, b)
+        for a, b in combinations(range(len(KINECT_V1.bones)), 2)
+        if set(KINECT_V1.bones[a]) & set(KINECT_V1.bones[b]) or {a, b} <= _TRUNK or (a, b) in _MIRRORED
+    ]
+)
+
+N_POSTURE = 6 * (3 * len(KINECT_V1.bones) + len(_ANGLES))
+"""Motion features start with this many that describe posture, in radians or as parts of a unit vector."""
+
+
+def motion_features(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips, features): posture, then smoothness, limb planes, speeds, timing, and how the asteroid was met."""
+    return cached("motion", _describe_motion, clips)
+
+
+def posture_features(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips, `N_POSTURE`): each bone's direction and each joint's angle, at three percentiles, rest, start and end."""
+    return motion_features(clips)[:, :N_POSTURE]
+
+
+def body_features(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips, features): each bone's length in log metres, at the same six points as posture."""
+    return cached("body", _describe_body, clips)
+
+
+def _describe_motion(clips: Sequence[Clip]) -> np.ndarray:
+    directions = _facing_forward(_unit(_bones(clips)))
+    durations_s = np.array([[max(clip.duration_s, 0.01)] for clip in clips], np.float32)
+    rest, peak = _rest_and_peak(directions)
+    angles = np.arccos(_dot(directions[:, :, _ANGLES[:, 0]], directions[:, :, _ANGLES[:, 1]]).clip(-1, 1))
+    posture = np.concatenate([_flat(directions), angles], axis=2)
+    local = _in_trunk_frames(directions)
+    limb_planes = _unit(_cross(local[:, :, _HINGES[:, 0]], local[:, :, _HINGES[:, 1]]))
+    turns = _length(directions[:, 1:] - directions[:, :-1])
+    parts = [
+        _summary(posture, rest),
+        np.log(np.abs(np.diff(posture, 2, axis=1)).mean(axis=1) + 0.001),
+        rest @ _flat(local),
+        peak @ _flat(local),
+        _percentiles(_flat(limb_planes)),
+        np.log(_percentiles(turns) * ((N_POSES - 1) / durations_s[..., None]) + 0.03),
+        _timing(turns, durations_s),
+        np.array([_describe_hit(clip) for clip in clips], np.float32),
+    ]
+    return np.concatenate([part.reshape(len(clips), -1) for part in parts], axis=1)
+
+
+def _describe_body(clips: Sequence[Clip]) -> np.ndarray:
+    bones = _bones(clips)
+    rest, _ = _rest_and_peak(_unit(bones))
+    lengths = _length(bones)
+    return _summary(np.log(np.where(lengths > 0, lengths, np.nan)), rest).reshape(len(clips), -1)
+
+
+def _bones(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips, poses, bones, 3). A bone that has no length throughout a clip was not really seen."""
+    poses = np.array([even_poses(clip, N_POSES)[:, : KINECT_V1.n_joints] for clip in clips])
+    bones = bone_vectors(poses, KINECT_V1).astype(np.float32)
+    return np.where(bones.any(axis=1, keepdims=True).any(axis=3, keepdims=True), bones, np.float32(np.nan))
+
+
+def _facing_forward(directions: np.ndarray) -> np.ndarray:
+    """Turn each clip about the vertical, so that on average its collar and hip bones spread along x."""
+    spread = directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]]
+    return directions @ heading_turn(np.nansum(spread, axis=(1, 2)))[:, None]
+
+
+def _in_trunk_frames(directions: np.ndarray) -> np.ndarray:
+    """The upper body as the shoulders see it, and the legs as the hips do."""
+    across = _unit(directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]])
+    backward = _unit(_cross(across, directions[:, :, [_SPINE]]))
+    frames = np.stack([across, _cross(backward, across), backward], axis=-1)
+    upper, lower = directions[:, :, :_LEFT_HIP], directions[:, :, _LEFT_HIP:]
+    return np.concatenate([upper @ frames[:, :, 0], lower @ frames[:, :, 1]], axis=2)
+
+
+def _rest_and_peak(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two sets of weights (clips, 1, poses): for the poses whose limbs hang lowest, and those that reach highest."""
+    lift = np.nansum(directions[:, None, :, :, 1][..., _HINGES.ravel()], axis=-1)
+    lift -= lift.mean(axis=-1, keepdims=True)
+    peak = np.exp(3 * lift / (np.sqrt(_dot(lift, lift) / N_POSES)[..., None] + 1e-6))
+    rest = 1 / peak
+    return rest / rest.sum(axis=-1, keepdims=True), peak / peak.sum(axis=-1, keepdims=True)
+
+
+def _summary(signals: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """(clips, 6, signals) from (clips, poses, signals): three percentiles, then the value at rest, start and end."""
+    start, end = signals[:, :3].mean(axis=1, keepdims=True), signals[:, -3:].mean(axis=1, keepdims=True)
+    return np.concatenate([_percentiles(signals), rest @ signals, start, end], axis=1)
+
+
+def _percentiles(signals: np.ndarray) -> np.ndarray:
+    return np.sort(signals, axis=1)[:, np.rint(_PERCENTILES * (signals.shape[1] - 1)).astype(int)]
+
+
+def _timing(turns: np.ndarray, durations_s: np.ndarray) -> np.ndarray:
+    """Log seconds until a tenth of the movement is done (the reaction time), until half, nine tenths, and the end."""
+    done = np.nansum(turns * turns, axis=2).cumsum(axis=1)
+    shares = (done[:, None] <= done[:, None, -1:] * _PERCENTILES[:, None]).mean(axis=2, dtype=np.float32)
+    return np.log(np.concatenate([shares * durations_s, durations_s], axis=1) + 0.05)
+
+
+def _describe_hit(clip: Clip) -> list[float]:
+    if clip.hit is None:
+        return [np.nan] * (len(Limb) + 2)
+    return [*(float(clip.hit.limb == limb) for limb in Limb), *clip.hit.place]
+
+
+def _flat(vectors: np.ndarray) -> np.ndarray:
+    return vectors.reshape(*vectors.shape[:2], -1)
+
+
+def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
+
+
+def _length(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(_dot(vectors, vectors))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (_length(vectors)[..., None] + 1e-9)
