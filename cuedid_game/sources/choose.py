@@ -7,6 +7,18 @@ def open_source(spec: str) -> Source:
     """Open ``kinect``, ``webcam``, ``webcam:NUMBER``, ``webcam:VIDEO``, ``pointer`` or ``sim:SEED``."""
     name, colon, detail = spec.partition(":")
     match name.lower(), colon:
+        case "kinect", "":
+            from cuedid_game.sources.kinect.source import KinectSource
+
+            return KinectSource()
+        case "webcam", _:
+            from cuedid_game.sources.webcam.source import open_webcam
+
+            return open_webcam(detail)
+        case "pointer", "":
+            from cuedid_game.sources.pointer import PointerSource
+
+            return PointerSource()
         case "sim", _:
             from cuedid_game.sources.simulated.player import SimulatedPlayer
 

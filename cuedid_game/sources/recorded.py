@@ -13,6 +13,7 @@ class RecordedSource:
     """Each poll gives the next frame of ``track``. Of frames that share a time, only the last is given."""
 
     live = False
+    trouble = None
 
     def __init__(self, track: Track, kind: SourceKind, camera: Camera | None = None) -> None:
         self.kind = kind

@@ -15,6 +15,14 @@ class SourceError(CuedIdError):
 
 
 @dataclass(frozen=True)
+class Trouble:
+    """Why a source gives no frames, with the cure. While it is ``starting``, the cure is to wait."""
+
+    text: str
+    starting: bool = False
+
+
+@dataclass(frozen=True)
 class Scene:
     """What is on the screen, for the sources that react to it: simulated players and the pointer.
 
@@ -42,6 +50,10 @@ class Source(Protocol):
     @property
     def exhausted(self) -> bool:
         """True once a recording or a video has given its last frame."""
+
+    @property
+    def trouble(self) -> Trouble | None:
+        """Why the source is silent, if it is."""
 
     def poll(self, scene: Scene) -> Frame | None:
         """The next frame, or None if there is none yet. A live source never waits.

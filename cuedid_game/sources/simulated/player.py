@@ -45,6 +45,7 @@ class SimulatedPlayer:
     camera = CAMERA
     live = False
     exhausted = False
+    trouble = None
 
     def __init__(
         self,

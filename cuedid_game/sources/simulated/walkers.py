@@ -87,6 +87,7 @@ class SimulatedWalkers:
     kind = SourceKind.SIMULATED
     camera = CAMERA
     live = False
+    trouble = None
 
     def __init__(
         self,

@@ -1,0 +1,126 @@
+"""The Kinect source through the real pykinect2 and comtypes. Run with ``python -m tools.wine``."""
+
+import ctypes
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from cuedid_game.skeleton import Body, Frame, Joint, Tracking
+from cuedid_game.sources.choose import open_source
+from cuedid_game.sources.kinect import source as kinect
+from cuedid_game.sources.simulated.player import SimulatedPlayer
+from cuedid_game.sources.simulated.sensor import Sensor
+from cuedid_game.sources.source import Scene
+from tests.sources.clocks import ManualClock
+from tools.wine.fake import FakeKinect
+
+
+@pytest.fixture
+def fake():
+    """A plugged-in sensor. Afterwards it must be closed, with every object released exactly once."""
+    fake = FakeKinect.load()
+    ctypes.memset(ctypes.addressof(fake), 0, ctypes.sizeof(fake))
+    fake.plugged = True
+    yield fake
+    assert (fake.is_open, fake.alive, fake.misuses) == (0, 0, 0)
+
+
+@pytest.fixture
+def clock():
+    return ManualClock()
+
+
+@pytest.fixture
+def source(fake, clock):
+    source = kinect.KinectSource(clock=clock)
+    yield source
+    source.close()
+
+
+@pytest.fixture
+def watch(fake, source, clock):
+    """Poll for some seconds, with the sensor showing ``player`` if there is one."""
+
+    def watch(seconds, player=None):
+        frames = []
+        for _ in range(round(30 * seconds)):
+            clock.advance(1 / 30)
+            if player:
+                fake.show(player.poll(Scene()))
+            frames += iter(lambda: source.poll(Scene()), None)
+        return frames
+
+    return watch
+
+
+def test_a_player_and_a_bystander_arrive_exactly(fake, source):
+    shown = SimulatedPlayer(1, 0, sensor=Sensor(tilt_deg=8)).poll(Scene())
+    bystander = replace(SimulatedPlayer(2, 0, place=(1.5, 4)).poll(Scene()).bodies[0], tracking_id=2**64 - 1)
+    fake.show(replace(shown, bodies=(*shown.bodies, bystander)))
+    frame = source.poll(Scene())
+    for seen, body in zip(frame.bodies, (bystander, *shown.bodies), strict=True):
+        assert seen.tracking_id == body.tracking_id
+        assert np.array_equal(seen.joints, body.joints)
+        assert np.array_equal(seen.states, body.states)
+    assert frame.floor == pytest.approx(shown.floor)
+    assert source.poll(Scene()) is None
+
+
+def test_impossible_joints_and_a_missing_floor_are_not_passed_on(fake, source):
+    joints = np.ones((25, 3))
+    joints[Joint.HEAD, 0], joints[Joint.NECK, 2] = np.inf, -0.1
+    fake.show(Frame(1.0, (Body(7, joints, np.full(25, Tracking.TRACKED)),)))
+    frame = source.poll(Scene())
+    assert np.flatnonzero(frame.bodies[0].states == Tracking.UNSEEN).tolist() == [Joint.NECK, Joint.HEAD]
+    assert frame.floor is None
+
+
+def test_a_minute_of_frames_holds_only_the_sensor_and_its_reader(fake, watch):
+    began = time.perf_counter()
+    assert len(watch(60, SimulatedPlayer(1, 0))) == 1800
+    print(f"\n{(time.perf_counter() - began) / 1.8:.2f} ms a frame, with the simulated player")
+    assert fake.alive == 2
+
+
+def test_no_sensor_is_told_and_one_plugged_in_later_is_found(fake, source, watch):
+    fake.plugged = False
+    frames = watch(40)
+    assert frames
+    assert not any(frame.signal for frame in frames)
+    assert source.trouble == kinect.NO_SENSOR
+    fake.plugged = True
+    assert watch(0.1, SimulatedPlayer(1, 0))[-1].bodies
+
+
+def test_unplugging_gives_silence_and_replugging_resumes_on_the_same_clock(fake, source, watch):
+    before = watch(2, SimulatedPlayer(1, 0, start_s=500))
+    fake.plugged = False
+    during = watch(3)
+    assert source.trouble == kinect.UNPLUGGED
+    fake.plugged = True
+    after = watch(2, SimulatedPlayer(1, 0))
+    assert not any(frame.signal or frame.bodies for frame in during)
+    assert all(frame.signal and frame.bodies for frame in after)
+    times = [frame.time_s for frame in before + during + after]
+    assert np.diff(times).min() > 0
+    assert times[-1] - times[0] == pytest.approx(7, abs=0.2)
+
+
+def test_a_failing_driver_is_told_and_reopened(fake, source, watch):
+    player = SimulatedPlayer(1, 0)
+    watch(1, player)
+    fake.failure = 0x80004005
+    watch(3, player)
+    assert "0x80004005" in source.trouble.text
+    fake.failure = 0
+    assert watch(2, player)[-1].bodies
+
+
+def test_opening_and_closing_leaks_nothing(fake):
+    for _ in range(100):
+        source = open_source("kinect")
+        fake.show(SimulatedPlayer(1, 0).poll(Scene()))
+        assert source.poll(Scene()).bodies
+        source.close()
