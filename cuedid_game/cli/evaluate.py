@@ -1,6 +1,6 @@
 """`cuedid evaluate`: how well people are recognised in a public data set or in the user's store."""
 
-import os
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,11 +22,14 @@ def evaluate(
         Path | None, typer.Argument(metavar="[FOLDER]", help="A public data set, unpacked. Default: your store.")
     ] = None,
     data: DataOption = None,
-    out: Annotated[Path, _option("--out", "DIR", "The folder for the report and the scores.")] = Path("evaluation"),
+    out: Annotated[Path | None, _option("--out", "DIR", "For the report. Default: a new folder here.")] = None,
     method: Annotated[str, _option("--method", "NAME", "cuedid or paper.")] = "cuedid",
     evidence: Annotated[str | None, _option("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
     split: Annotated[
-        str, _option("--split", "NAME", "days, sessions, seated, recordings, one-visit, random or cameras.")
+        str,
+        _option(
+            "--split", "NAME", "auto (the default), days, sessions, seated, recordings, one-visit, random or cameras."
+        ),
     ] = "auto",
     per_cue: Annotated[
         int | None, _option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)
@@ -47,10 +50,11 @@ def evaluate(
 ) -> None:
     """Measure recognition on a data set or your store, and write a report."""
     from cuedid_game.evaluation.study.evaluate import evaluate as run
+    from cuedid_game.evaluation.study.files import check_destination
     from cuedid_game.paths import data_folder
     from cuedid_game.storage.store import Store
 
-    _check_writable(out.expanduser())
+    out = check_destination(out or _unused_folder())  # before the long run, not after it
     variant = _given(metric=metric, timing=timing, n_poses=poses, response_types=response_types)
     evaluation = run(
         folder or Store(data_folder(data)),
@@ -80,8 +84,6 @@ def _paper_variant(method: str, variant: dict[str, Any]) -> Any:
     return PaperModel(**variant)
 
 
-def _check_writable(folder: Path) -> None:
-    """Refuse before the long run, not after it."""
-    nearest = next(place for place in (folder.absolute(), *folder.absolute().parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise CuedIdError(f"Cannot write the report into {folder}. Give --out a folder that is writable.")
+def _unused_folder() -> Path:
+    folders = (Path("evaluation" if number == 1 else f"evaluation-{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())

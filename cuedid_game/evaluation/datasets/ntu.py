@@ -1,6 +1,6 @@
 """NTU RGB+D: 40 people x 60 actions, from three Kinect v2 cameras at once.
 
-Written from the format's description, and not run on the real set.
+Written from the makers' description of the format, and not run on the real set.
 """
 
 from collections import defaultdict
@@ -24,7 +24,7 @@ def read(path: Path, setup: str, camera: str, person: str, action: str) -> Itera
     """The body that moves most, as a file may also hold a partner or furniture. A file with no body gives nothing."""
     clips = []
     for frames, lines in _bodies(path):
-        rows = parse_numbers(path, lines, width=12).reshape(len(frames), KINECT_V2.n_joints, 12)
+        rows = parse_numbers(path, lines, width=12, columns=[0, 1, 2, 11]).reshape(len(frames), -1, 4)
         clips.append(Clip(rows[..., :3], (np.array(frames) - frames[0]) / RATE_HZ, states=rows[..., -1]))
     if clips:
         clip = max(clips, key=_travel_m)

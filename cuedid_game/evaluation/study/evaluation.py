@@ -1,31 +1,21 @@
 """A finished evaluation, and its files."""
 
-import json
-import math
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cuedid_game import __version__
 from cuedid_game.evaluation.datasets.dataset import Dataset
-from cuedid_game.evaluation.metrics import Band
-from cuedid_game.evaluation.report.document import write_private, write_report
-from cuedid_game.evaluation.study import sections, tables
+from cuedid_game.evaluation.report.document import Plot, write_report
+from cuedid_game.evaluation.study import files, plots, sections, tables
 from cuedid_game.evaluation.study.design import Design
-from cuedid_game.evaluation.study.scores import Probe, Scores
+from cuedid_game.evaluation.study.scores import Scores
 from cuedid_game.evaluation.study.settings import Settings
 from cuedid_game.evaluation.study.summary import Summary
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.store import Store
-from cuedid_game.storage.tables.writer import write_csv
 
 SIMULATED = "These players are simulated. The figures test the software and support no claim about real people."
-GAME_COLUMNS = (
-    "evidence", "split", "gallery", "strategy", "person", "is_stranger",
-    "outcome", "named", "probability", "n_cues", "seconds", "cues",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +35,8 @@ class Evaluation:
         notes = [*[SIMULATED] * self.dataset.simulated, *self.design.notes, *self.dataset.notes]
         first = next(iter(self.scores.values()))
         games = first.games("open", self.settings.strategies[0])
+        if not any(game.stranger_probability.any() for game in games):
+            notes.append("This method is closed set: it gives every player a name, strangers included.")
         if n_short := sum(game.n_available < self.settings.max_cues for game in games):
             notes.append(
                 f"In {n_short} of {len(games)} games the player had fewer than {self.settings.max_cues} recorded "
@@ -74,7 +66,7 @@ class Evaluation:
     def as_json(self) -> dict[str, Any]:
         """Everything but the raw scores, as plain values. What was not measured is None."""
         dataset, design = self.dataset, self.design
-        return _plain(
+        return files.plain(
             {
                 "version": __version__,
                 "data": {"name": dataset.name, "origin": dataset.origin, "credit": dataset.credit},
@@ -87,40 +79,17 @@ class Evaluation:
         )
 
     def save(self, folder: Path | str) -> Path:
-        """Write the report, its plots and the scores into ``folder``, and return the report's path."""
-        folder = Path(folder).expanduser()
+        """Write the report, its plots and the scores into ``folder``, in place of any earlier evaluation.
+
+        Returns the report's path.
+        """
+        folder = files.check_destination(folder)
         if self.store:  # So that forgetting a person can point to these files.
             self.store.log_export(folder, [person.id for person in self.store.people()])
-        title = f"Evaluation: {self.dataset.name}"
+        files.write_scores(folder, self.as_json(), self.scores)
         content = sections.report(self.summaries, self.scores, self.design, self.settings, self.notes)
-        report = write_report(folder, title, f"{self.headline} {self.dataset.credit}".strip(), content)
-        write_private(folder / "scores.json", json.dumps(self.as_json(), indent=1).encode())
-        probes = [(evidence, *probe) for evidence, scores in self.scores.items() for probe in scores.probes]
-        write_csv(folder / "responses.csv", ("evidence", *Probe._fields), probes)
-        write_csv(folder / "games.csv", GAME_COLUMNS, self._game_rows())
-        return report
-
-    def _game_rows(self) -> list[tuple[object, ...]]:
-        return [
-            (
-                *(evidence, split, gallery, strategy, game.person, game.is_stranger),
-                *(game.verdict.outcome, game.verdict.person, game.verdict.probability),
-                *(len(game.cues), round(game.seconds, 3), "; ".join(game.cues)),
-            )
-            for evidence, scores in self.scores.items()
-            for split, gallery, strategy, game in scores.played
-        ]
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return _plain(vars(value))
-    if isinstance(value, Band):
-        return _plain(value._asdict())
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    return value
+        for block in (block for section in content for block in section.blocks):
+            if self.dataset.simulated and isinstance(block, Plot):
+                plots.mark_simulated(block.figure)
+        credit = f" Data by {self.dataset.credit}" if self.dataset.credit else ""
+        return write_report(folder, f"Evaluation: {self.dataset.name}", self.headline + credit, content)

@@ -1,16 +1,18 @@
-"""The plots of an evaluation. Mappings are keyed by the kind of evidence, and each kind keeps its colour."""
+"""The plots of an evaluation. Mappings are keyed by the kind of evidence."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cuedid_game.evaluation import metrics
 from cuedid_game.evaluation.games import Game
-from cuedid_game.evaluation.metrics import Estimate
+from cuedid_game.evaluation.metrics import Band, Estimate
 from cuedid_game.evaluation.report.style import GREY, as_percent, name_ticks, panels, plot_band, series, styled
 from cuedid_game.evaluation.study.summary import Confusion, OneResponse, Summary, by_enrolment
 from cuedid_game.evaluation.study.tables import STRATEGIES
@@ -20,12 +22,11 @@ MAX_NAMES = 40
 PAGE_INCHES = 7.0
 ROW_INCHES = 0.14
 RATE_TICKS = (0, 0.01, 0.03, 0.1, 0.3, 1)
-BASELINE = 3  # the series of random cues, which no kind of evidence has
 
 
 @styled
 def one_response(singles: Mapping[str, OneResponse]) -> Figure:
-    figure, (ranks, calibration) = panels(2)
+    figure, (ranks, calibration) = panels(2, inches=(3.5, 2.9))
     calibration.plot([0, 1], [0, 1], color=GREY, linewidth=0.8)
     for evidence, single in singles.items():
         places = np.arange(1, len(single.rank_curve.mean) + 1)
@@ -34,7 +35,7 @@ def one_response(singles: Mapping[str, OneResponse]) -> Figure:
         calibration.errorbar(stated, *_bars(right), elinewidth=0.6, clip_on=False, **series(EVIDENCE.index(evidence)))
     ranks.set(title="Rank curve", xlabel="Rank", ylabel="True person within this rank", xticks=places, ylim=(None, 1))
     calibration.set(title="Calibration", xlabel="Stated probability", ylabel="Right answers", xlim=(0, 1), ylim=(0, 1))
-    ranks.legend(loc="lower right")
+    figure.legend(loc="outside lower center", ncols=len(singles))
     for axis in (ranks.yaxis, calibration.xaxis, calibration.yaxis):
         as_percent(axis)
     return figure
@@ -43,31 +44,33 @@ def one_response(singles: Mapping[str, OneResponse]) -> Figure:
 @styled
 def cue_by_cue(summaries: Mapping[str, Summary]) -> Figure:
     n_columns = len(summaries)
-    figure, axes = panels(n_columns, 2, (min(PAGE_INCHES / n_columns, 3.5), 2.1), sharex=True, sharey="row")
+    figure, axes = panels(n_columns, 2, (min(PAGE_INCHES / n_columns, 3.5), 2.2), sharex=True, sharey="row")
     for column, (evidence, summary) in enumerate(summaries.items()):
         top, bottom = axes[column], axes[n_columns + column]
         for number, (strategy, after) in enumerate(summary.after_each_cue.items()):
             steps = np.arange(1, len(after.hit_rate.mean) + 1)
-            index = BASELINE if number else EVIDENCE.index(evidence)
-            plot_band(top, steps, after.true_probability, STRATEGIES[strategy], index)
-            plot_band(bottom, steps, after.hit_rate, STRATEGIES[strategy], index)
+            plot_band(top, steps, after.true_probability, STRATEGIES[strategy], number)
+            plot_band(bottom, steps, after.hit_rate, STRATEGIES[strategy], number)
         top.set_title(evidence.capitalize())
-        top.legend(loc="best")
         bottom.set_xlabel("Cues shown")
         bottom.xaxis.set_major_locator(MaxNLocator(integer=True))
     for first, label in ((axes[0], "Probability of the true person"), (axes[n_columns], "Hit rate")):
         first.set(ylabel=label, ylim=(max(first.get_ylim()[0], 0), 1))
         as_percent(first.yaxis)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
 @styled
 def trade_off(summaries: Mapping[str, Summary], strategy: str) -> Figure:
-    figure, (axes,) = panels(inches=(4.2, 3.2))
+    figure, (axes,) = panels(inches=(4.2, 3.5))
     for evidence, summary in summaries.items():
         if summary.trade_off:
             verdicts, index = summary.verdicts[strategy], EVIDENCE.index(evidence)
-            false_accepts, misses = summary.trade_off.false_accepts.mean, summary.trade_off.misses
+            # A threshold below the one with the fewest misses only names people too early.
+            useful = slice(summary.trade_off.misses.mean.argmin(), None)
+            false_accepts = summary.trade_off.false_accepts.mean[useful]
+            misses = Band(*(part[useful] for part in summary.trade_off.misses))
             plot_band(axes, false_accepts, misses, evidence.capitalize(), index, markers=False)
             setting = verdicts.strangers_named.value, 1 - verdicts.named_rightly.value
             axes.plot(*setting, markersize=6, markeredgecolor="white", clip_on=False, zorder=3, **series(index))
@@ -78,7 +81,7 @@ def trade_off(summaries: Mapping[str, Summary], strategy: str) -> Figure:
     axes.minorticks_off()
     axes.set(xlabel="False accepts: strangers named", ylabel="Misses: enrolled, not named rightly")
     axes.set(xlim=(0, 1), ylim=(0, 1))
-    axes.legend(loc="best")
+    figure.legend(loc="outside lower center", ncols=len(summaries))
     return figure
 
 
@@ -102,7 +105,7 @@ def time_to_verdict(games: Mapping[str, Sequence[Game]]) -> Figure:
         by_cues.xaxis.set_major_locator(MaxNLocator(integer=True))
         by_seconds.set(xlabel="Seconds of movement", xlim=(0, None))
         as_percent(by_cues.yaxis)
-    axes[0].legend(loc="best")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(games))
     return figure
 
 
@@ -111,15 +114,15 @@ def errors_by(label: str, errors: Mapping[str, Mapping[str, Estimate]]) -> Figur
     first = next(iter(errors.values()))
     names = sorted(first, key=lambda name: -first[name].value)[:MAX_NAMES]
     inches = min(PAGE_INCHES / len(errors), 4.2), 0.8 + ROW_INCHES * len(names)
-    figure, axes = panels(len(errors), inches=inches, sharey=True)
+    figure, axes = panels(len(errors), inches=inches, sharex=True, sharey=True)
     for panel, (evidence, each) in zip(axes, errors.items(), strict=True):
         values, spans = _bars([each[name] for name in names])
         panel.errorbar(values, range(len(names)), xerr=spans, **_dots(evidence))
-        panel.set(title=evidence.capitalize(), xlabel="Errors", xlim=(0, min(panel.get_xlim()[1], 1)))
+        panel.set(title=evidence.capitalize(), xlabel="Errors")
         panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5]))
         panel.tick_params(axis="y", length=0)
         as_percent(panel.xaxis)
-    axes[0].set(ylabel=label.capitalize(), ylim=(len(names) - 0.4, -0.6))
+    axes[0].set(ylabel=label.capitalize(), xlim=(0, min(axes[0].get_xlim()[1], 1)), ylim=(len(names) - 0.4, -0.6))
     name_ticks(axes[0].yaxis, names, fontsize=7)
     return figure
 
@@ -134,7 +137,7 @@ def errors_by_days(errors: Mapping[str, Mapping[str, Estimate]]) -> Figure:
     axes.set(xlabel="Days since enrolment", ylabel="Errors", xlim=(-0.5, len(each) - 0.5), ylim=(0, None))
     axes.grid(axis="x", visible=False)
     as_percent(axes.yaxis)
-    figure.legend(loc="outside upper right", ncols=len(errors))
+    figure.legend(loc="outside lower center", ncols=len(errors))
     return figure
 
 
@@ -150,16 +153,26 @@ def confusions(confused: Sequence[Confusion]) -> Figure:
             shares[names.index(each.person), names.index(each.taken_for)] = each.count / each.n
     side = min(2.6 + 0.09 * len(names), PAGE_INCHES - 1)
     figure, (axes,) = panels(inches=(side + 0.9, side))
-    cells = axes.pcolormesh(range(len(names)), range(len(names)), shares, cmap="Blues", vmin=0)
+    blues = ListedColormap(colormaps["Blues"](np.linspace(0.15, 1, 128))).with_extremes(bad="#f6f7f9")
+    places = range(len(names))
+    cells = axes.pcolormesh(places, places, shares, cmap=blues, vmin=0, edgecolors="white", linewidth=0.5)
     _label_matrix(axes, names)
     scale = figure.colorbar(cells, shrink=0.6, label="Share of the person's responses")
     as_percent(scale.ax.yaxis)
     return figure
 
 
+@styled
+def mark_simulated(figure: Figure) -> None:
+    """So that the label stays with a plot that leaves its report."""
+    figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
+
+
 def _label_matrix(axes: Axes, names: Sequence[str]) -> None:
     axes.set(xlabel="Taken for", ylabel="Person", aspect="equal", ylim=(len(names) - 0.5, -0.5))
     axes.tick_params(length=0)
+    axes.grid(False)
+    axes.spines[:].set_visible(False)
     name_ticks(axes.xaxis, names, fontsize=7, rotation=90)
     name_ticks(axes.yaxis, names, fontsize=7)
 

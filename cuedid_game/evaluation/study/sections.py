@@ -94,6 +94,8 @@ def _errors(singles: Singles) -> Iterator[Block]:
     by_cue = {evidence: single.errors_by_cue for evidence, single in singles.items()}
     for label, errors in (("person", by_person), ("cue", by_cue)):
         caption = f"Errors by {label}, worst first." + _cut(len(next(iter(errors.values()))), "worst")
+        if label == "person":
+            caption += " One person cannot be resampled, so these bars treat their responses as independent."
         yield Plot(f"errors-by-{label}", plots.errors_by(label, errors), caption)
         yield tables.errors_by(label, errors, folded=True)
 
