@@ -1,0 +1,165 @@
+"""Drawing in units that suit any window."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import pairwise, product
+
+import numpy as np
+import pygame
+from pygame import FRect, Surface, Vector2
+from pygame.typing import Point
+
+from cuedid_game.paths import ASSETS
+from cuedid_game.ui import text as typesetting
+from cuedid_game.ui.theme import WHITE, Colour, dim
+
+_UNBOUNDED = 10_000
+
+
+class Canvas:
+    """A surface, measured in units of which at least ``least`` fit across and down. At 1080p a unit is a pixel."""
+
+    def __init__(self, surface: Surface, least: tuple[float, float] = (1080, 1080)) -> None:
+        self.surface = surface
+        self.scale = min(surface.width / least[0], surface.height / least[1])
+        self.rect = FRect(0, 0, surface.width / self.scale, surface.height / self.scale)
+
+    def locate(self, pixel: Point) -> Vector2:
+        """Where a pixel of the window lies on this canvas."""
+        return (Vector2(pixel) - self.surface.get_abs_offset()) / self.scale
+
+    def pixels(self, length: float) -> int:
+        return max(1, round(length * self.scale))
+
+    def place(self, picture: Surface, opacity: float = 1.0, **anchor: Point) -> FRect:
+        """Draw a picture, pixel for pixel, at an ``anchor`` such as ``center=(x, y)``."""
+        rect = FRect(0, 0, picture.width / self.scale, picture.height / self.scale).move_to(**anchor)
+        picture.set_alpha(round(255 * opacity))
+        self.surface.blit(picture, (round(rect.x * self.scale), round(rect.y * self.scale)))
+        return rect
+
+    def typeset(
+        self, text: str, size: float, colour: Colour, box: Point, bold: bool = False, centred: bool = True
+    ) -> Surface:
+        """A picture of ``text``, wrapped and shrunk to fit ``box``."""
+        box_px = (self.pixels(box[0]), self.pixels(box[1]))
+        return typesetting.render(text, self.pixels(size), colour, bold, box_px, centred)
+
+    def text(
+        self,
+        text: str,
+        size: float,
+        colour: Colour = WHITE,
+        *,
+        width: float = _UNBOUNDED,
+        bold: bool = False,
+        opacity: float = 1.0,
+        **anchor: Point,
+    ) -> FRect:
+        """Draw one line's height of text, shrunk if it is wider than ``width``."""
+        box = (width, size * typesetting.LINE_HEIGHT)
+        return self.place(self.typeset(text, size, colour, box, bold, centred=False), opacity, **anchor)
+
+    def card(self, rect: FRect, fill: Colour, edge: Colour, radius: float = 26, opacity: float = 0.9) -> None:
+        """A rounded rectangle."""
+        size = (self.pixels(rect.width), self.pixels(rect.height))
+        radius_px = max(1, min(self.pixels(radius), min(size) // 2 - 1))
+        self.place(_card(size, fill, edge, radius_px, self.pixels(2.5)), opacity, topleft=rect.topleft)
+
+    def glow(self, centre: Point, radius: float, colour: Colour, brightness: float = 1.0) -> None:
+        """Add soft light. Sizes and brightnesses come in steps, so that few pictures need keeping."""
+        radius_px = round(1.1 ** round(math.log(self.pixels(min(radius, 300)), 1.1)))
+        light = _glow(radius_px, dim(colour, round(min(max(brightness, 0), 1) * 16) / 16))
+        corner = (centre[0] * self.scale - radius_px, centre[1] * self.scale - radius_px)
+        self.surface.blit(light, corner, special_flags=pygame.BLEND_RGB_ADD)
+
+    def disc(self, centre: Point, radius: float, colour: Colour) -> None:
+        pygame.draw.aacircle(self.surface, colour, Vector2(centre) * self.scale, max(1.0, radius * self.scale))
+
+    def ring(self, centre: Point, radius: float, colour: Colour, width: float) -> None:
+        at = Vector2(centre) * self.scale
+        pygame.draw.aacircle(self.surface, colour, at, self.pixels(radius), self.pixels(width))
+
+    def polygon(self, corners: Sequence[Point], colour: Colour) -> None:
+        points = [(corner[0] * self.scale, corner[1] * self.scale) for corner in corners]
+        pygame.draw.polygon(self.surface, colour, [(round(x), round(y)) for x, y in points])
+        pygame.draw.aalines(self.surface, colour, True, points)
+
+    def capsule(self, start: Point, end: Point, radius: float, end_radius: float, colour: Colour) -> None:
+        """A line with round ends, which may taper."""
+        a, b = Vector2(start), Vector2(end)
+        if a != b:
+            across = (b - a).normalize().rotate(90)
+            near, far = (across * max(0.0, r - 0.5 / self.scale) for r in (radius, end_radius))
+            self.polygon([a + near, b + far, b - far, a - near], colour)
+        for centre, r in ((a, radius), (b, end_radius)):
+            if r * self.scale >= 2:
+                self.disc(centre, r - 0.5 / self.scale, colour)
+
+    def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
+        for start, end in pairwise(points):
+            self.capsule(start, end, width / 2, width / 2, colour)
+
+    def arc(self, centre: Point, radius: float, share: float, colour: Colour, width: float) -> None:
+        """``share`` of a circle, clockwise from the top."""
+        angles = np.linspace(0, 360 * share, 2 + int(36 * share)).tolist()
+        self.line([Vector2(0, -radius).rotate(angle) + centre for angle in angles], colour, width)
+
+    def chevron(self, tip: Point, heading: Vector2, size: float, colour: Colour) -> None:
+        """An arrowhead. ``heading`` has unit length."""
+        self.line([heading.rotate(135) * size + tip, tip, heading.rotate(-135) * size + tip], colour, size * 0.34)
+
+    def tick(self, centre: Point, size: float, colour: Colour) -> None:
+        corners = ((-0.8, 0.05), (-0.25, 0.6), (0.8, -0.55))
+        self.line([Vector2(corner) * size + centre for corner in corners], colour, size * 0.4)
+
+    def cross(self, centre: Point, size: float, colour: Colour) -> None:
+        for arm in (Vector2(size, size), Vector2(size, -size)):
+            self.line([centre - arm * 0.7, centre + arm * 0.7], colour, size * 0.4)
+
+
+@cache
+def artwork(name: str) -> Surface:
+    """A picture from assets/art, in the pixel format that is quickest to draw."""
+    picture = pygame.image.load(ASSETS / "art" / name)
+    has_alpha = picture.get_flags() & pygame.SRCALPHA
+    converted = Surface(picture.size, has_alpha, 32)
+    converted.blit(picture)
+    return converted
+
+
+@lru_cache(maxsize=64)
+def _card(size: tuple[int, int], fill: Colour, edge: Colour, radius: int, edge_px: int) -> Surface:
+    """Only the corners need smoothing, so a small card is drawn large, shrunk, and stretched between its corners."""
+    side = 2 * radius + 1
+    large = Surface((3 * side, 3 * side), pygame.SRCALPHA)
+    large.fill((*edge, 0))
+    pygame.draw.rect(large, fill, large.get_rect(), border_radius=3 * radius)
+    pygame.draw.rect(large, edge, large.get_rect(), 3 * edge_px, border_radius=3 * radius)
+    small = pygame.transform.smoothscale(large, (side, side))
+    card = Surface((max(size[0], side), max(size[1], side)), pygame.SRCALPHA)
+
+    def thirds(picture: Surface) -> list[Surface]:
+        columns, rows = (pairwise((0, radius, length - radius, length)) for length in picture.size)
+        return [picture.subsurface(x0, y0, x1 - x0, y1 - y0) for (x0, x1), (y0, y1) in product(columns, rows)]
+
+    for source, target in zip(thirds(small), thirds(card), strict=True):
+        target.blit(pygame.transform.scale(source, target.size), special_flags=pygame.BLEND_RGBA_MAX)
+    return card
+
+
+@lru_cache(maxsize=512)
+def _glow(radius_px: int, colour: Colour) -> Surface:
+    light = pygame.transform.smoothscale(_white_glow(), (2 * radius_px, 2 * radius_px))
+    light.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
+    return light
+
+
+@cache
+def _white_glow() -> Surface:
+    across = np.linspace(-1, 1, 96)
+    falloff = np.clip(1 - np.hypot(across, across[:, None]), 0, 1) ** 2
+    light = Surface(falloff.shape, 0, 32)
+    pygame.surfarray.blit_array(light, np.repeat(255 * falloff[..., None], 3, axis=2).astype(np.uint8))
+    return light

@@ -1,0 +1,67 @@
+"""Whether there is a screen, and opening windows on it."""
+
+import os
+import sys
+
+import pygame
+
+from cuedid_game.errors import CuedIdError
+
+# With no screen to be had, SDL falls back on these without complaint, and the game would run unseen.
+_INVISIBLE_DRIVERS = {"offscreen", "dummy", "evdev"}
+_HINTS = {"SDL_WINDOWS_DPI_AWARENESS": "permonitorv2", "SDL_IME_SHOW_UI": "1", "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1"}
+_SMALLEST = (320, 240)
+_CURE = "Run this on a desktop (over SSH, set DISPLAY), or add --headless."
+
+
+def has_display() -> bool:
+    """Would somebody be able to see a window?"""
+    try:
+        return _probe()[0] not in _INVISIBLE_DRIVERS
+    except CuedIdError:
+        return False
+
+
+def describe_display() -> str:
+    """The desktop's size and driver, such as "1920 x 1080 (x11)". Raises `CuedIdError` if there is none."""
+    driver, (width, height) = _probe()
+    return f"{width} x {height} ({driver})"
+
+
+def open_window(title: str, size: tuple[int, int]) -> pygame.Window:
+    """A resizable window of ``size`` pixels, or smaller if the desktop is."""
+    _start_video()
+    desktop = pygame.display.get_desktop_sizes()[0]
+    shrink = min(1.0, 0.9 * desktop[0] / size[0], 0.9 * desktop[1] / size[1])
+    try:
+        window = pygame.Window(title, (round(size[0] * shrink), round(size[1] * shrink)), resizable=True)
+        window.minimum_size = _SMALLEST
+        window.get_surface()
+    except pygame.error as error:
+        raise CuedIdError(f"No window could be opened: {error}. {_CURE}") from error
+    return window
+
+
+def _probe() -> tuple[str, tuple[int, int]]:
+    was_started = pygame.display.get_init()
+    try:
+        _start_video()
+        return pygame.display.get_driver(), pygame.display.get_desktop_sizes()[0]
+    finally:
+        if not was_started:
+            pygame.display.quit()
+
+
+def _start_video() -> None:
+    asked_for = os.environ.get("SDL_VIDEODRIVER")
+    no_display = CuedIdError(f"There is no display to open a window on. {_CURE}")
+    if sys.platform == "linux" and not (asked_for or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise no_display
+    for hint, value in _HINTS.items():
+        os.environ.setdefault(hint, value)
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise no_display from error
+    if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not asked_for:
+        raise no_display

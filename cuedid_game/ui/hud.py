@@ -1,0 +1,58 @@
+"""The score, the streak and the progress, and the name of the source."""
+
+from pygame import FRect
+
+from cuedid_game.app.view import Hud
+from cuedid_game.ui.canvas import Canvas
+from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MIST, NAVY, SLATE, WHITE
+
+HEIGHT = 230
+_MARGIN = 48
+_MOST_PIPS = 20
+
+
+def corner_width(screen: FRect) -> float:
+    return min(450.0, screen.width * 0.42)
+
+
+def draw_hud(canvas: Canvas, hud: Hud) -> None:
+    width = corner_width(canvas.rect)
+    title = canvas.text(hud.title, 50, width=width, bold=True, topleft=(_MARGIN, 36))
+    if hud.total:
+        _draw_progress(canvas, hud, FRect(_MARGIN, 122, width - 30, 20))
+        canvas.text(f"{hud.done} of {hud.total}", 42, MIST, topleft=(title.x, 154))
+
+    right = canvas.rect.right - _MARGIN
+    line = canvas.text(f"{hud.score:,}", 104, GOLD, width=width, bold=True, topright=(right, 8))
+    if hud.best:
+        is_beaten = hud.score > hud.best
+        words, colour = ("New best!", GOLD) if is_beaten else (f"Best {hud.best:,}", MIST)
+        line = canvas.text(words, 42, colour, bold=is_beaten, topright=(right, line.bottom - 22)).move(0, 16)
+    if hud.streak >= 2:
+        words = f"{hud.streak} in a row"
+        canvas.text(words, 48, AMBER, bold=True, topright=(right, line.bottom - 22))
+
+
+def draw_banner(canvas: Canvas, banner: str) -> None:
+    if banner:
+        words = canvas.typeset(banner, 28, WHITE, (canvas.rect.width * 0.3, 76))
+        size = (words.width / canvas.scale + 40, words.height / canvas.scale + 10)
+        tag = FRect((0, 0), size).move_to(bottomleft=(24, canvas.rect.bottom - 24))
+        canvas.card(tag, NAVY, SLATE, 24)
+        canvas.place(words, center=tag.center)
+
+
+def _draw_progress(canvas: Canvas, hud: Hud, bar: FRect) -> None:
+    """A pip for each cue, filled once it is settled; a bar where there are too many."""
+    if hud.total > _MOST_PIPS:
+        canvas.line([bar.midleft, bar.midright], SLATE, 6)
+        canvas.line([bar.midleft, (bar.x + bar.width * min(hud.done / hud.total, 1), bar.centery)], CYAN, bar.height)
+        return
+    pitch = min(bar.width / hud.total, 50)
+    for index in range(hud.total):
+        centre = (bar.x + (index + 0.4) * pitch, bar.centery)
+        if index < hud.done:
+            canvas.glow(centre, pitch, BLUE)
+            canvas.disc(centre, pitch * 0.36, CYAN)
+        else:
+            canvas.ring(centre, pitch * 0.36, MIST if index == hud.done else SLATE, 3)

@@ -1,0 +1,96 @@
+"""Where the parts of a page go."""
+
+from dataclasses import dataclass, replace
+
+from pygame import FRect, Surface
+
+from cuedid_game.app.view import Mood, Page
+from cuedid_game.ui.buttons import Button, Row, arrange, caption, in_rows
+from cuedid_game.ui.canvas import Canvas
+from cuedid_game.ui.keyboard import N_LETTER_ROWS, NameEntry
+from cuedid_game.ui.theme import GOLD, MIST, WHITE
+
+TITLE = "CuedId"
+_MARGIN = 64
+_WIDEST = 1180
+_GAP = 22
+_KEY_DWELL_S = 0.8
+_EMBLEM_HEIGHTS = {Mood.ATTRACT: 440, Mood.TROUBLE: 130}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A page, top to bottom in its ``column``. ``words`` are pictures and their places; ``stand`` is for the player."""
+
+    stand: FRect
+    column: FRect
+    emblem: FRect
+    words: list[tuple[Surface, FRect]]
+    field: FRect
+    buttons: list[Button]
+    captions: list[tuple[str, FRect]]
+
+
+def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> Layout:
+    stand, column = _divide(canvas.rect, with_player)
+    rows = _rows(page, entry)
+    is_wordy = len(page.text) > 160
+    buttons_height = min(len(rows) * 156, column.height * (0.68 if page.on_name else 0.36 if is_wordy else 0.66))
+    field_height = 124 if page.on_name else 0
+    emblem_height = min(_EMBLEM_HEIGHTS.get(page.mood, 0), (column.height - buttons_height) * 0.5)
+    room = column.height - emblem_height - field_height - buttons_height - (_GAP if page.on_name else 2 * _GAP)
+    pictures = _typeset(canvas, page, column.width, room)
+
+    heights = [emblem_height, *(picture.height / canvas.scale + 10 for picture in pictures), field_height]
+    heights += [0 if page.on_name or not rows else 2 * _GAP, buttons_height]
+    top = column.centery - sum(heights) / 2
+    emblem, *lines, field, _, area = [
+        FRect(column.x, top + sum(heights[:index]), column.width, height) for index, height in enumerate(heights)
+    ]
+    if all(len(row) == 1 for row in rows):
+        area = area.inflate(min(0, 820 - area.width), 0)
+    buttons = arrange(rows, area, 12 if page.on_name else _GAP)
+    if page.on_name:
+        n_letters = sum(len(row) for row in rows[:N_LETTER_ROWS])
+        buttons[:n_letters] = [replace(button, dwell_s=_KEY_DWELL_S) for button in buttons[:n_letters]]
+    words = list(zip(pictures, lines, strict=True))
+    return Layout(stand, column, emblem, words, field.inflate(0, -28), buttons, _captions(rows, buttons, area))
+
+
+def _divide(screen: FRect, with_player: bool) -> tuple[FRect, FRect]:
+    """Room for the player, beside the page or above it, and the page's column."""
+    stand, column = screen.inflate(-_MARGIN, -2 * _MARGIN), screen.inflate(-2 * _MARGIN, -2 * _MARGIN - 24)
+    if with_player and screen.height < 1.25 * screen.width:
+        stand.width = max(screen.width * 0.27, min(screen.width * 0.34, screen.width - _WIDEST - _MARGIN))
+        column = FRect(stand.right + _GAP, column.y, column.right - stand.right - _GAP, column.height)
+    elif with_player:
+        stand.height = screen.height * 0.33
+        column = FRect(column.x, stand.bottom, column.width, column.bottom - stand.bottom)
+    return stand, column.inflate(min(0, _WIDEST - column.width), 0)
+
+
+def _rows(page: Page, entry: NameEntry) -> list[Row]:
+    if page.on_name:
+        *keys, done = entry.keys(page.on_name)
+        return [*keys, [*page.choices, *done]]
+    return in_rows(page.choices, 4)
+
+
+def _typeset(canvas: Canvas, page: Page, width: float, room: float) -> list[Surface]:
+    """The title and the text, sharing the height that the buttons leave."""
+    pictures = []
+    if page.title and not (page.mood == Mood.ATTRACT and page.title == TITLE):
+        size, colour = (128, GOLD) if page.mood == Mood.GREETING else (84, WHITE)
+        height = room * (0.62 if len(page.text) < 80 else 0.3) if page.text else room
+        pictures.append(canvas.typeset(page.title, size, colour, (width, height), bold=True))
+        room -= pictures[0].height / canvas.scale + 10
+    if page.text:
+        is_short = len(page.text) <= 160
+        pictures.append(canvas.typeset(page.text, 52, MIST if is_short else WHITE, (width, room), centred=is_short))
+    return pictures
+
+
+def _captions(rows: list[Row], buttons: list[Button], area: FRect) -> list[tuple[str, FRect]]:
+    places = {id(button.choice): button.rect for button in buttons}
+    firsts = [(caption(row), places[id(row[0])]) for row in rows if caption(row)]
+    return [(words, FRect(area.x, first.y, first.x - area.x - _GAP, first.height)) for words, first in firsts]

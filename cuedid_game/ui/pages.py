@@ -1,0 +1,116 @@
+"""Drawing a page: its words, its buttons, the hand's cursor, and what sets its mood."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import pygame
+from pygame import FRect, Surface, Vector2
+
+from cuedid_game.app.view import Mood, View
+from cuedid_game.ui.asteroids import draw_rock
+from cuedid_game.ui.buttons import draw_button
+from cuedid_game.ui.canvas import Canvas, artwork
+from cuedid_game.ui.keyboard import NameEntry
+from cuedid_game.ui.menu import Menu
+from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MINT, MIST, NIGHT, SLATE, VIOLET, WHITE, ramp
+from cuedid_game.ui.viewport import Viewport
+
+_APPEARING_S = 0.3
+_CONFETTI = np.random.default_rng(3).random((70, 3)).tolist()
+# Across and down the screen, radius, and seconds to an orbit.
+_DRIFTERS = ((0.09, 0.24, 58, 19), (0.92, 0.66, 66, 23), (0.87, 0.16, 32, 17), (0.15, 0.74, 36, 29))
+
+
+def draw_backdrop(canvas: Canvas, menu: Menu, now_s: float) -> None:
+    """What goes behind the player."""
+    if menu.page.mood == Mood.ATTRACT and not menu.with_player:
+        for kind, (x, y, radius, period_s) in enumerate(_DRIFTERS):
+            orbit = Vector2(34, 0).rotate(360 * now_s / period_s)
+            draw_rock(canvas, orbit + Vector2(x * canvas.rect.width, y * canvas.rect.height), radius, kind, now_s)
+    elif menu.page.mood == Mood.GREETING:
+        _draw_fountain(canvas, menu.layout.stand, menu.age_s)
+
+
+def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> None:
+    page, layout, shown = menu.page, menu.layout, ramp(menu.age_s / _APPEARING_S)
+    if page.mood == Mood.ATTRACT:
+        canvas.place(
+            _logo(canvas.pixels(layout.emblem.width), canvas.pixels(layout.emblem.height)), center=layout.emblem.center
+        )
+    elif page.mood == Mood.TROUBLE:
+        _draw_warning_sign(canvas, layout.emblem)
+    for picture, place in layout.words:
+        canvas.place(picture, shown, center=(place.centerx, place.centery + 24 * (1 - shown)))
+    if page.on_name:
+        _draw_field(canvas, layout.field, menu.entry)
+    for words, place in layout.captions:
+        canvas.text(words, 44, MIST, width=place.width, midright=place.midright)
+    hovered = menu.dwell.hovered.index if menu.dwell.hovered and menu.dwell.is_ready else None
+    for button in layout.buttons:
+        draw_button(canvas, button, min(56.0, button.rect.height * 0.56), button.index in {menu.focus, hovered})
+    if layout.buttons:
+        foot = (layout.column.centerx, canvas.rect.bottom - 26)
+        canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width, midbottom=foot)
+    _draw_cursor(canvas, viewport, menu, view)
+
+
+def _hint(menu: Menu, view: View) -> str:
+    if view.by_pointer or view.transport or not view.figures:
+        return "Type, or click the letters" if menu.page.on_name else "Click, or use the arrow keys and Enter"
+    if menu.cursor.at is None:
+        return "Raise a hand beside your shoulder to choose"
+    if menu.dwell.hovered and not menu.dwell.is_ready:
+        return "Move off the button and back to choose it"
+    return "Hold your hand still over a button"
+
+
+def _draw_cursor(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> None:
+    """A ring that fills, on a thread of light from the hand that steers it."""
+    if menu.cursor.at is None or menu.cursor.joint is None:
+        return
+    at = Vector2(FRect(0, 0, 60, 60).move_to(center=menu.cursor.at).clamp(canvas.rect).center)
+    hand = Vector2(viewport.to_canvas(view.figures[0].points[menu.cursor.joint]).tolist())
+    for step in range(1, 16):
+        canvas.glow(hand.lerp(at, step / 17), 11, CYAN, 0.8)
+    canvas.glow(at, 110, BLUE, 0.6)
+    canvas.ring(at, 56, NIGHT, 18)
+    canvas.ring(at, 50, WHITE if menu.dwell.is_ready else SLATE, 6)
+    if menu.dwell.progress:
+        canvas.arc(at, 47, menu.dwell.progress, GOLD, 16)
+
+
+def _draw_field(canvas: Canvas, field: FRect, entry: NameEntry) -> None:
+    canvas.card(field, NIGHT, SLATE)
+    typed = canvas.text(entry.name + entry.composing, 64, GOLD, width=field.width - 70, bold=True, center=field.center)
+    canvas.line([(typed.right + 8, field.top + 20), (typed.right + 8, field.bottom - 20)], CYAN, 5)
+
+
+def _draw_warning_sign(canvas: Canvas, area: FRect) -> None:
+    centre, size = Vector2(area.centerx, area.centery + area.height * 0.08), area.height * 0.48
+    canvas.line([centre + Vector2(0, -size).rotate(angle) for angle in (0, 120, 240, 0)], AMBER, size * 0.14)
+    canvas.text("!", size * 0.95, AMBER, bold=True, center=centre - (0, size * 0.1))
+
+
+def _draw_fountain(canvas: Canvas, stand: FRect, age_s: float) -> None:
+    """A burst of sparks from behind the player, and then a slow rise of them for as long as the greeting lasts."""
+    canvas.glow(stand.center, 300, GOLD, 0.4 * ramp(age_s))
+    for index, (direction, speed, phase) in enumerate(_CONFETTI):
+        colour = (GOLD, GOLD, CYAN, VIOLET, MINT)[index % 5]
+        if age_s < 2.4:
+            flown = Vector2(260 + 900 * speed, 0).rotate(360 * direction) * ramp(age_s / 2.4)
+            _draw_star(canvas, flown + stand.center + (0, 40 * age_s**2), (10 + 22 * phase) * (1 - age_s / 2.4), colour)
+        if index < 26:
+            risen = (phase + age_s * (0.08 + 0.1 * speed)) % 1
+            at = Vector2(stand.x + direction * stand.width, stand.bottom - risen * stand.height)
+            _draw_star(canvas, at, (6 + 12 * speed) * math.sin(math.pi * risen) * ramp(age_s / 2), colour)
+
+
+def _draw_star(canvas: Canvas, centre: Vector2, size: float, colour: tuple[int, int, int]) -> None:
+    canvas.polygon([centre + Vector2(size * (0.28 if n % 2 else 1), 0).rotate(45 * n) for n in range(8)], colour)
+
+
+@lru_cache(maxsize=2)
+def _logo(width_px: int, height_px: int) -> Surface:
+    logo = artwork("logo.webp")
+    return pygame.transform.smoothscale(logo, logo.get_rect().fit(0, 0, width_px, height_px).size)

@@ -1,0 +1,83 @@
+"""The player's screen: everything of a `View` but the operator's panel and the timeline."""
+
+import numpy as np
+from pygame import FRect, Surface
+
+from cuedid_game.app.view import Mood, View
+from cuedid_game.ui import asteroids, hud, pages
+from cuedid_game.ui.body import apparent_height, draw_body, shoulder_centre
+from cuedid_game.ui.buttons import Button
+from cuedid_game.ui.canvas import Canvas
+from cuedid_game.ui.hand import HandCursor
+from cuedid_game.ui.menu import Menu, identity
+from cuedid_game.ui.notices import draw_notice
+from cuedid_game.ui.sky import draw_sky
+from cuedid_game.ui.theme import CYAN, GOLD, VIOLET, easing
+from cuedid_game.ui.trails import Trails
+from cuedid_game.ui.viewport import Viewport
+
+_VIEWPORT_LAG_S = 0.22
+
+
+class Screen:
+    """What must be remembered between frames: the page's state, the viewport and the trails."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.canvas = Canvas(surface)
+        self.viewport = Viewport.of_camera(self.canvas.rect)
+        self.menu: Menu | None = None
+        self._view = View()
+        self._cursor = HandCursor()
+        self._trails = Trails()
+
+    def follow(self, surface: Surface, view: View, elapsed_s: float) -> Button | None:
+        """Take up a new view. Gives the button that a hand has pressed, if any."""
+        self.canvas = Canvas(surface)
+        pressed = None
+        if view.page is None:
+            self.menu = None
+        else:
+            if self.menu is None or identity(self.menu.page) != identity(view.page):
+                self.menu = Menu(self.canvas, view.page, self._cursor)
+            pressed = self.menu.follow(self.canvas, view.page, view, elapsed_s)
+        share = easing(elapsed_s, _VIEWPORT_LAG_S) if self._view.figures else 1.0
+        self.viewport = self.viewport.towards(self._framing(view), share)
+        self._trails.follow(view.figures[0] if view.figures else None, view.time_s)
+        self._view = view
+        return pressed
+
+    def draw(self, now_s: float) -> None:
+        canvas, viewport, view = self.canvas, self.viewport, self._view
+        draw_sky(canvas, now_s)
+        if self.menu:
+            pages.draw_backdrop(canvas, self.menu, now_s)
+        self._draw_figures()
+        if view.hud and not self.menu:
+            hud.draw_hud(canvas, view.hud)
+        if self.menu:
+            pages.draw_page(canvas, viewport, self.menu, view)
+        if view.notice:
+            draw_notice(canvas, view.notice, view.hud is not None, now_s)
+        hud.draw_banner(canvas, view.banner)
+        if view.flight:
+            asteroids.draw_flight(canvas, viewport, view.flight, view.time_s)
+        if view.last_trial and not self.menu:
+            asteroids.draw_fate(canvas, viewport, view.last_trial, view.hud.gained if view.hud else 0, view.time_s)
+
+    def _draw_figures(self) -> None:
+        view = self._view
+        self._trails.draw(self.canvas, self.viewport, view.time_s)
+        is_greeted = view.page is not None and view.page.mood == Mood.GREETING
+        for index, figure in reversed(list(enumerate(view.figures))):
+            colour = GOLD if is_greeted else VIOLET if index and not figure.label else CYAN
+            draw_body(self.canvas, self.viewport, figure, colour)
+
+    def _framing(self, view: View) -> Viewport:
+        """Where the viewport is heading: the player beside a page, the stage, or all that the sensor sees."""
+        if self.menu and view.figures:
+            points = view.figures[0].points
+            shoulders, height = shoulder_centre(points), apparent_height(points)
+            is_seen = height > 0 and np.isfinite(shoulders).all()
+            return Viewport.of_body(self.menu.layout.stand, shoulders, height) if is_seen else self.viewport
+        area: FRect = self.canvas.rect
+        return Viewport.of_stage(area, view.stance) if view.stance else Viewport.of_camera(area)

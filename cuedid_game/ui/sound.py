@@ -1,0 +1,66 @@
+"""Sound. Each one repeats something on the screen, so the game is whole without them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import pygame
+
+from cuedid_game.app.view import Mood, View
+from cuedid_game.game.records import Result
+from cuedid_game.paths import ASSETS
+
+N_CHIMES = 8
+_FRESH_S = 0.25  # Whatever is older than this was reached by a seek, and stays silent.
+
+
+class Sounds:
+    """Plays what happens between one view and the next. Without an audio device it does nothing."""
+
+    def __init__(self, muted: bool) -> None:
+        self.muted = muted
+        self._before = View()
+        self._sounds: dict[str, pygame.Sound] = {}
+        with suppress(pygame.error), _quiet_stderr():
+            pygame.mixer.init(buffer=512)
+            self._sounds = {path.stem: pygame.Sound(path) for path in (ASSETS / "sounds").glob("*.wav")}
+
+    def play(self, name: str) -> None:
+        if self._sounds and not self.muted:
+            self._sounds[name].play()
+
+    def follow(self, view: View) -> None:
+        for name in heard(self._before, view):
+            self.play(name)
+        self._before = view
+
+
+def heard(before: View, view: View) -> Iterator[str]:
+    """The names of the sounds of what has just happened."""
+    if view.page and view.page.mood == Mood.GREETING and not (before.page and before.page.title == view.page.title):
+        yield "greeting"
+    if not 0 <= view.time_s - before.time_s < _FRESH_S:
+        return
+    if view.flight and view.flight != before.flight and view.time_s < view.flight.start_s:
+        yield "warning"
+    if view.flight and before.time_s < view.flight.start_s <= view.time_s:
+        yield "launch"
+    trial = view.last_trial
+    if trial and trial is not before.last_trial and view.time_s - trial.end_s < _FRESH_S:
+        if trial.result != Result.VOID:
+            yield trial.result.value
+        if trial.usable and view.hud:
+            yield f"chime-{min(max(view.hud.streak, 1), N_CHIMES) - 1}"
+
+
+@contextmanager
+def _quiet_stderr() -> Iterator[None]:
+    """ALSA prints a screenful, from C, when there is no sound card."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)

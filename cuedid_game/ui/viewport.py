@@ -1,0 +1,65 @@
+"""Which part of the sensor's mirror view the screen shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pygame import FRect, Vector2
+
+from cuedid_game.game.flight import STAGE_BOTTOM, STAGE_HALF_WIDTH, STAGE_TOP, Flight
+from cuedid_game.game.records import Camera
+from cuedid_game.game.stance import Stance
+from cuedid_game.skeleton import project
+
+_FLIP = np.array([1.0, -1.0])
+# The room that a player needs to raise an arm, in body heights from the point between the shoulders.
+_PORTRAIT = (0.46, 0.48, -0.94)
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """The sensor's axis lands on (``x``, ``y``) of the canvas, and the mirror view is magnified by ``zoom``."""
+
+    x: float
+    y: float
+    zoom: float
+
+    @classmethod
+    def of_camera(cls, area: FRect) -> "Viewport":
+        camera = Camera()
+        return cls._framing(area, np.zeros(2), 1.0, camera.half_width, camera.half_height, -camera.half_height)
+
+    @classmethod
+    def of_stage(cls, area: FRect, stance: Stance) -> "Viewport":
+        shoulders = project(np.array([stance.x_m, stance.y_m, stance.z_m]))
+        return cls._framing(area, shoulders, stance.height_m / stance.z_m, STAGE_HALF_WIDTH, STAGE_TOP, STAGE_BOTTOM)
+
+    @classmethod
+    def of_body(cls, area: FRect, shoulders: np.ndarray, height: float) -> "Viewport":
+        return cls._framing(area, shoulders, height, *_PORTRAIT)
+
+    @classmethod
+    def _framing(
+        cls, area: FRect, origin: np.ndarray, unit: float, half_width: float, top: float, bottom: float
+    ) -> "Viewport":
+        zoom = min(area.width / (2 * half_width), area.height / (top - bottom)) / unit
+        middle = origin[1] + unit * (top + bottom) / 2
+        return cls(float(area.centerx - origin[0] * zoom), float(area.centery + middle * zoom), zoom)
+
+    def towards(self, other: "Viewport", share: float) -> "Viewport":
+        return Viewport(
+            self.x + (other.x - self.x) * share,
+            self.y + (other.y - self.y) * share,
+            self.zoom + (other.zoom - self.zoom) * share,
+        )
+
+    def to_canvas(self, points: np.ndarray) -> np.ndarray:
+        """Where ``points`` (..., 2) of the mirror view are drawn."""
+        return points * _FLIP * self.zoom + (self.x, self.y)
+
+    def to_mirror(self, at: Vector2) -> tuple[float, float]:
+        return (at.x - self.x) / self.zoom, (self.y - at.y) / self.zoom
+
+    def asteroid(self, flight: Flight, time_s: float) -> tuple[Vector2, float]:
+        """The centre and radius of an asteroid's collision disc."""
+        position = flight.position(time_s)
+        return Vector2(self.to_canvas(project(position)).tolist()), float(flight.radius_m / position[2] * self.zoom)
