@@ -1,0 +1,1 @@
+"""The tables and figures of "Person Identification from Contextual Motion", measured again."""
