@@ -24,24 +24,30 @@ _INFO = """
 
 
 @dataclass(frozen=True)
-class SessionInfo:
-    """A session without its frames.
+class Labels:
+    """What is known about a session apart from its recording.
 
     ``person`` is the id that it is filed under, and ``truth`` the id (or `STRANGER`) that an operator vouched for.
-    ``day`` is the local date where it was recorded. ``n_responses`` counts the usable trials.
+    ``day`` is the local date where it was recorded.
     """
 
-    id: str
-    number: int
-    started: datetime
     day: str
-    purpose: Purpose
-    source: SourceKind
-    mode: str
     person: str | None
     truth: str | None
     confirmed: bool
     excluded: bool
+
+
+@dataclass(frozen=True)
+class SessionInfo(Labels):
+    """A session without its frames. ``n_responses`` counts the usable trials."""
+
+    id: str
+    number: int
+    started: datetime
+    purpose: Purpose
+    source: SourceKind
+    mode: str
     finished: bool
     in_gallery: bool
     verdict: Verdict | None

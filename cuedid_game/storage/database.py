@@ -4,7 +4,6 @@ Each transaction has a connection of its own, so any thread may start one. The f
 unlike a write-ahead log, it holds no old pages once a commit is done, and it lets a read-only folder be read.
 """
 
-import errno
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -15,11 +14,15 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.schema import APPLICATION_ID, MIGRATIONS, VERSION
 
 BUSY_TIMEOUT_S = 60.0
-PAGE_BYTES = 8192
+SETTINGS = ("page_size = 8192", "foreign_keys = ON", "secure_delete = ON", "synchronous = EXTRA")
 
 
 class StoreError(CuedIdError):
     """The store's file cannot be read or written. What was committed before is untouched."""
+
+
+def unwritable(path: Path, reason: object) -> StoreError:
+    return StoreError(f"Cannot write to {path} ({reason}). Choose a folder that you may write to and that has room.")
 
 
 class Database:
@@ -31,16 +34,14 @@ class Database:
         self._writer = threading.RLock()
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        """A consistent view. Writers wait for it to end, so decode what was read afterwards."""
+        """A consistent view. Writers wait for it to end, so keep it short, and do not write inside it."""
         return self._transaction("BEGIN")
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One atomic, durable commit. Calls of the store's methods inside it join it."""
-        with self._writer, self._explaining_faults():
-            if not self.path.exists():
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self.path.touch(mode=0o600)
+        with self._writer:
+            self._create()
             with self._transaction("BEGIN IMMEDIATE") as db:
                 yield db
 
@@ -71,6 +72,12 @@ class Database:
         except (ValueError, TypeError) as error:
             raise self.damaged(str(error).partition("\n")[0]) from error
 
+    def verify(self) -> None:
+        """Check the structure of the whole file."""
+        (fault,) = self.rows("PRAGMA quick_check(1)")[0]
+        if fault != "ok":
+            raise self.damaged(fault.splitlines()[-1])
+
     def damaged(self, detail: object) -> StoreError:
         return StoreError(
             f"{self.path} is damaged or is not a CuedId store ({detail}). "
@@ -80,7 +87,8 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         if outer := getattr(self._thread, "db", None):
-            yield outer
+            with self._explaining_faults():
+                yield outer
             return
         with self._explaining_faults(), closing(self._connect()) as db:
             self._bring_up_to_date(db)
@@ -92,11 +100,19 @@ class Database:
             finally:
                 self._thread.db = None  # closing the connection rolls back what was not committed
 
+    def _create(self) -> None:
+        try:
+            if not self.path.exists():
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(mode=0o600)
+        except OSError as error:
+            raise unwritable(self.path, error.strerror) from error
+
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(self.path if self.path.exists() else ":memory:", BUSY_TIMEOUT_S, isolation_level=None)
         db.row_factory = sqlite3.Row
         try:
-            for setting in (f"page_size = {PAGE_BYTES}", "foreign_keys = 1", "secure_delete = 1", "synchronous = 3"):
+            for setting in SETTINGS:
                 db.execute(f"PRAGMA {setting}")
         except sqlite3.Error:
             db.close()
@@ -134,24 +150,20 @@ class Database:
     def _explaining_faults(self, path: Path | None = None) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.ProgrammingError, sqlite3.InterfaceError):
-            raise
-        except (sqlite3.Error, OSError) as error:
+        except sqlite3.Error as error:
             raise self._explain(error, path or self.path) from error
 
-    def _explain(self, error: sqlite3.Error | OSError, path: Path) -> StoreError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_BUSY:
-            return StoreError(f"Another program has kept {self.path} locked. Close it, or let it finish, and retry.")
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or getattr(error, "errno", 0) == errno.ENOSPC:
-            return StoreError(
-                f"The disk that holds {path} is full or failing ({error}). "
-                "Nothing saved earlier is lost. Free some space and retry."
-            )
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM) or not isinstance(
-            error, sqlite3.Error
-        ):
-            return StoreError(
-                f"Cannot use {path} ({error}). Make it and its folder writable, or choose another folder with --data."
-            )
+    def _explain(self, error: sqlite3.Error, path: Path) -> StoreError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_BUSY:
+                return StoreError(f"Another program keeps {self.path} locked. Let it finish, or close it, and retry.")
+            case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+                return StoreError(
+                    f"The disk that holds {path} is full or failing ({error}). "
+                    "Nothing saved earlier is lost. Free some space and retry."
+                )
+            case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+                return unwritable(path, error)
+            case sqlite3.SQLITE_CONSTRAINT:
+                return StoreError(f"The store refused a record that is incomplete or not a number ({error}).")
         return self.damaged(error)

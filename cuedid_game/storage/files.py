@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cuedid_game.errors import CuedIdError
+from cuedid_game.storage.database import unwritable
 
 
 @contextmanager
@@ -16,14 +17,15 @@ def private_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
         raise CuedIdError(f"{path} exists already. Choose another name, or delete it first.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".cuedid-", dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
+        handle, name = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".unfinished", dir=path.parent)
+        os.close(handle)
+        draft = Path(name)
+        try:
             yield draft
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
-        raise CuedIdError(
-            f"Cannot write {path} ({error.strerror or error}). Choose a folder that is writable and has room."
-        ) from error
+        raise unwritable(path, error.strerror or error) from error

@@ -41,6 +41,13 @@ class Galleries(Recordings):
         """The labelled walks: each one's usable trials, or all of it if it has no trials."""
         return self._gather(source, True, session_id)
 
+    def has_gallery(self, source: SourceKind) -> bool:
+        """Whether `gallery` would hold anything, without reading it."""
+        query = """
+            SELECT 1 FROM sessions JOIN trials ON session = number
+            WHERE in_gallery AND usable AND source = ? AND purpose != ? LIMIT 1"""
+        return bool(self.rows(query, source, Purpose.WALK))
+
     def revision(self) -> int:
         """A number that changes whenever the people or a gallery do, in this process or another."""
         return self.rows("SELECT revision FROM state")[0][0]
@@ -65,7 +72,7 @@ class Galleries(Recordings):
 
     def _responses(self, db: sqlite3.Connection, session: sqlite3.Row) -> list[tuple[str, Clip]]:
         number = session["number"]
-        track = self._as_track(db.execute(_RESPONSE_CHUNKS, [number]).fetchall(), session["n_joints"])
+        track = self._as_track(number, db.execute(_RESPONSE_CHUNKS, [number]).fetchall(), session["n_joints"])
         records = db.execute("SELECT record FROM trials WHERE session = ? AND usable ORDER BY position", [number])
         trials = [Trial.model_validate_json(record) for (record,) in records]
         return [

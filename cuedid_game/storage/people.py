@@ -69,6 +69,10 @@ class People(Database):
         """Everyone, in the order in which they were added."""
         return [self._as_person(row) for row in self.rows("SELECT * FROM people ORDER BY rowid")]
 
+    def names(self) -> dict[str, str]:
+        """Everyone's name by their id."""
+        return {person.id: person.name for person in self.people()}
+
     def named(self, name: str) -> list[Person]:
         key = name_key(name)
         return [person for person in self.people() if name_key(person.name) == key]

@@ -1,10 +1,12 @@
 """Writing sessions as they are played, and reading them back."""
 
 import json
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +15,8 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Header, Input, Purpose, Session, Trial
 from cuedid_game.recognition.verdict import Verdict
 from cuedid_game.skeleton import KINECT_V2, SourceKind, Track
-from cuedid_game.storage.catalogue import Catalogue, Ref, SessionInfo
+from cuedid_game.storage.catalogue import Catalogue, Labels, Ref, SessionInfo
+from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.frames import check_times, frame_type, from_records, to_records
 from cuedid_game.storage.people import utc_text
 from cuedid_game.storage.tombstones import WITHHELD, buried, without
@@ -26,6 +29,8 @@ class Recordings(Catalogue):
 
     def begin(self, header: Header, person_id: str | None = None) -> int:
         """Open a session, and give its sequence number."""
+        if not re.fullmatch(r"[\w-]{8,64}", header.id, re.ASCII):  # a shorter one could pass for a sequence number
+            raise CuedIdError(f"A session's id is 8 to 64 letters and digits, not {header.id!r}.")
         with self.writing():
             if self.has_session(header.id):
                 raise CuedIdError(f"The session {header.id} is already in the store.")
@@ -71,13 +76,13 @@ class Recordings(Catalogue):
             self._fill(session)
         return number
 
-    def adopt(self, session: Session, labels: SessionInfo) -> None:
-        """Store a session from elsewhere with its ``labels``, in place of any copy that is here already."""
+    def adopt(self, session: Session, labels: Labels, number: int | None = None) -> None:
+        """Store a session from elsewhere, in place of any copy that is here, under ``number`` or the next one."""
         with self.writing():
             self.change("DELETE FROM sessions WHERE id = ?", session.header.id)
-            self.begin(session.header, labels.person)
-            columns = ("day", "truth", "confirmed", "excluded")
-            self._label(session.header.id, **{column: getattr(labels, column) for column in columns})
+            next_number = self.begin(session.header)
+            columns = {field.name: getattr(labels, field.name) for field in fields(Labels)}
+            self._label(session.header.id, number=number or next_number, **columns)
             self._fill(session)
 
     def header(self, ref: Ref) -> Header:
@@ -97,7 +102,7 @@ class Recordings(Catalogue):
             header, trials = self.header(info.id), self.trials(info.id)
             (n_joints,) = self.rows("SELECT n_joints FROM sessions WHERE id = ?", info.id)[0]
             chunks = self.rows("SELECT crc, frames FROM chunks WHERE session = ? ORDER BY first_frame", info.number)
-            track = self._as_track(chunks, n_joints)
+            track = self._as_track(info.number, chunks, n_joints)
             if len(track) != info.n_frames:
                 raise self.damaged(f"session {info.number} lacks frames")
             rows = self.rows("SELECT time_s, command FROM inputs WHERE session = ? ORDER BY rowid", info.number)
@@ -125,9 +130,11 @@ class Recordings(Catalogue):
     def _write_frames(self, db: sqlite3.Connection, number: int, track: Track, trials: Sequence[Trial]) -> None:
         query = "SELECT n_joints, n_frames, last_s FROM sessions WHERE number = ?"
         n_joints, n_frames, last_s = db.execute(query, [number]).fetchone()
+        if not n_frames:
+            db.execute("UPDATE sessions SET n_joints = ? WHERE number = ?", (track.joints.shape[1], number))
         if not len(track):
             return
-        if n_joints not in (None, track.joints.shape[1]):
+        if n_frames and n_joints != track.joints.shape[1]:
             raise CuedIdError(f"A session of {n_joints} joints cannot go on with {track.joints.shape[1]}.")
         check_times(track.times, last_s)
         records, times = to_records(track), track.times
@@ -136,9 +143,8 @@ class Recordings(Catalogue):
             values = number, n_frames + start, times[start], times[stop - 1], zlib.crc32(frames), frames
             db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", values)
         db.execute(
-            "UPDATE sessions SET n_joints = ?, n_frames = ?, first_s = coalesce(first_s, ?), last_s = ? "
-            "WHERE number = ?",
-            (track.joints.shape[1], n_frames + len(track), times[0], times[-1], number),
+            "UPDATE sessions SET n_frames = ?, first_s = coalesce(first_s, ?), last_s = ? WHERE number = ?",
+            (n_frames + len(track), times[0], times[-1], number),
         )
 
     def _write_trials(self, db: sqlite3.Connection, number: int, trials: Sequence[Trial]) -> None:
@@ -150,9 +156,12 @@ class Recordings(Catalogue):
             values = number, trial.index, trial.key, trial.usable, trial.start_s, trial.end_s, record, posterior
             db.execute("INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
 
-    def _as_track(self, chunks: Sequence[sqlite3.Row], n_joints: int | None) -> Track:
+    def _as_track(self, number: int, chunks: Sequence[sqlite3.Row], n_joints: int | None) -> Track:
         if any(zlib.crc32(frames) != crc for crc, frames in chunks):
-            raise self.damaged("frames fail their checksum")
+            raise StoreError(
+                f"The frames of session {number} in {self.path} are damaged. Remove it with "
+                f"`cuedid sessions delete {number}`; importing a backup then brings back a good copy."
+            )
         data = b"".join(frames for _, frames in chunks)
         return from_records(np.frombuffer(data, frame_type(n_joints or KINECT_V2.n_joints)))
 

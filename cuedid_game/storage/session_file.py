@@ -4,6 +4,7 @@ import json
 import zipfile
 import zlib
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +17,6 @@ from cuedid_game.game.records import Header, Input, Session, Trial
 from cuedid_game.recognition.verdict import STRANGER, Verdict
 from cuedid_game.skeleton import Track
 from cuedid_game.storage.catalogue import Ref
-from cuedid_game.storage.files import private_file
 from cuedid_game.storage.frames import check_times, frame_type, from_records, to_records
 from cuedid_game.storage.people import Consent, clean_name
 from cuedid_game.storage.store import Store
@@ -26,6 +26,12 @@ FORMAT = "cuedid-session"
 VERSION = 1
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = {"session.json": 50_000_000, "frames.bin": 500_000_000}
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+
+
+class _Unsupported(CuedIdError):
+    """A file that may well be sound, but is too new or too large."""
 
 
 class Player(Document):
@@ -49,6 +55,7 @@ class Contents(Document):
     confirmed: bool
     excluded: bool
     finished: bool
+    day: date
     verdict: Verdict | None
     trials: tuple[Trial, ...]
     inputs: tuple[Input, ...]
@@ -81,6 +88,7 @@ def write_session(store: Store, ref: Ref, path: Path, overwrite: bool = False) -
         confirmed=info.confirmed and info.person == info.player,
         excluded=info.excluded,
         finished=session.finished,
+        day=date.fromisoformat(info.day),
         verdict=session.verdict,
         trials=session.trials,
         inputs=session.inputs,
@@ -89,11 +97,12 @@ def write_session(store: Store, ref: Ref, path: Path, overwrite: bool = False) -
     )
     members = {"session.json": contents.model_dump_json().encode(), "frames.bin": _pack(session.track)}
     _check_sizes(path, {name: len(data) for name, data in members.items()})
-    with private_file(Path(path), overwrite) as draft:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in members.items():
-                archive.writestr(name, data)
-        store.log_export(Path(path), [info.id, player.id] if player else [info.id])
+    with (
+        store.exporting(Path(path), [info.id, player.id] if player else [info.id], overwrite) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for name, data in members.items():
+            archive.writestr(name, data)
 
 
 def read_session(path: Path) -> SessionFile:
@@ -105,7 +114,8 @@ def read_session(path: Path) -> SessionFile:
             _check_sizes(path, {member.filename: member.file_size for member in archive.infolist()})
             contents = _parse(path, _read_member(archive, "session.json"))
             track = _unpack(_read_member(archive, "frames.bin"), contents)
-    except CuedIdError:
+        return _as_session_file(contents, track)
+    except _Unsupported:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise CuedIdError(f"Cannot open {path} ({error.strerror}). Check the file's name and rights.") from error
@@ -113,6 +123,9 @@ def read_session(path: Path) -> SessionFile:
         raise CuedIdError(
             f"{path} is damaged or is not a CuedId session file ({error}). Export the session again."
         ) from error
+
+
+def _as_session_file(contents: Contents, track: Track) -> SessionFile:
     session = Session(contents.header, track, contents.trials, contents.inputs, contents.verdict, contents.finished)
     names = {key: clean_name(key) for key in _mentioned(session)}
     if player := contents.player:
@@ -141,9 +154,6 @@ def anonymised(session: Session, keep: str | None) -> Session:
     return replace(session, trials=tuple(map(relabelled, session.trials)), verdict=verdict)
 
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
-
-
 def _mentioned(session: Session) -> set[str]:
     people = {person for trial in session.trials for person in trial.posterior or ()}
     if session.verdict and session.verdict.person:
@@ -156,12 +166,13 @@ def _describe_player(store: Store, ref: Ref) -> Player | None:
     person = next((person for person in store.people() if person.id == info.player), None)
     if person is None:
         return None
+    consents = store.consents(person.id) if info.identity else []
     return Player(
         id=person.id,
         name=person.name,
         basis="filed" if person.id == info.person else "truth" if info.truth else "verdict",
         added=person.added,
-        consents=tuple(replace(consent, guardian_name=None) for consent in store.consents(person.id)),
+        consents=tuple(replace(consent, guardian_name=None) for consent in consents),
     )
 
 
@@ -184,10 +195,10 @@ def _parse(path: Path, text: bytes) -> Contents:
     if not isinstance(table, dict) or table.get("format") != FORMAT:
         raise ValueError("it has another format")
     if isinstance(version := table.get("version"), int) and version > VERSION:
-        raise CuedIdError(
+        raise _Unsupported(
             f"{path} has format version {version}, and this CuedId reads up to {VERSION}. Upgrade CuedId to open it."
         )
-    return Contents.from_table(table, str(path))
+    return Contents.from_table(table, "its session.json")
 
 
 def _read_member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -206,7 +217,7 @@ def _check_sizes(path: Path, sizes: dict[str, int]) -> None:
 
 def _check_limit(path: Path, what: str, n_bytes: int, limit: int) -> None:
     if n_bytes > limit:
-        raise CuedIdError(
+        raise _Unsupported(
             f"{path} {what} {n_bytes / 1e6:,.0f} MB, beyond the limit of {limit / 1e6:,.0f} MB for a session file. "
             "Check that it is the right file; a longer recording needs several sessions."
         )

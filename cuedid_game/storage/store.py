@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.database import StoreError, unwritable
+from cuedid_game.storage.files import private_file
 from cuedid_game.storage.gallery import Galleries
 
 FILE_NAME = "cuedid.sqlite"
@@ -55,6 +56,15 @@ class Store(Galleries):
         with self.writing() as db:
             db.executemany("INSERT OR IGNORE INTO exports VALUES (?, ?)", [(subject, place) for subject in subjects])
 
+    @contextmanager
+    def exporting(self, path: Path, subjects: Iterable[str], overwrite: bool = False) -> Iterator[Path]:
+        """Give a draft to write to, then log it and move it to ``path``."""
+        if path.resolve() == self.path.resolve():
+            raise StoreError(f"{path} is the store itself. Choose another name.")
+        with private_file(path, overwrite) as draft:
+            yield draft
+            self.log_export(path, subjects)
+
     def scrub(self) -> None:
         """Rewrite the file. SQLite zeroes what it deletes, but leaves stale copies when it moves rows between pages."""
         self.vacuum()
@@ -62,12 +72,10 @@ class Store(Galleries):
 
     def check(self) -> str:
         """Say what the store holds, or raise `StoreError` with what is wrong and the cure. Creates nothing."""
-        (verdict,) = self.rows("PRAGMA quick_check(1)")[0]
-        if verdict != "ok":
-            raise self.damaged(verdict.splitlines()[-1])
+        self.verify()
         folder = next(place for place in self.path.parents if place.exists())
         if not folder.is_dir() or not all(os.access(place, os.W_OK) for place in (folder, self.path) if place.exists()):
-            raise StoreError(f"Cannot write to {self.path}. Make it writable, or choose another folder with --data.")
+            raise unwritable(self.path, "read-only")
         if (free := shutil.disk_usage(folder).free) < LOW_SPACE_BYTES:
             raise StoreError(f"Only {free / 1e6:.0f} MB are free on the disk of {self.path}. Free some space.")
         return f"People: {len(self.people())}, sessions: {len(self.sessions())}, in {self.path}"

@@ -1,0 +1,182 @@
+"""Backups, and taking in what another store holds. A backup is a compact copy of the store's file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.game.records import Purpose
+from cuedid_game.recognition.verdict import STRANGER
+from cuedid_game.storage.catalogue import Labels, SessionInfo
+from cuedid_game.storage.erasure import possible_players
+from cuedid_game.storage.people import Consent, Person
+from cuedid_game.storage.recordings import Recordings
+from cuedid_game.storage.session_file import Contents, read_session
+from cuedid_game.storage.store import FILE_NAME, Store
+from cuedid_game.storage.tombstones import buried, digest
+
+MAX_BACKUP_BYTES = 100_000_000_000
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+@dataclass
+class Merge:
+    """What was taken in. The lists hold names, apart from ``sessions``, which holds ids.
+
+    ``namesakes`` are new people whose name was in use, and who were kept apart. ``forgotten_there`` are people of
+    this store whom the other one has forgotten.
+    """
+
+    people: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
+    n_present: int = 0
+    n_forgotten: int = 0
+    namesakes: list[str] = field(default_factory=list)
+    forgotten_there: list[str] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        lines = [f"People added: {len(self.people)}. Sessions added: {len(self.sessions)}."]
+        if self.n_present:
+            lines.append(f"Sessions that were here already: {self.n_present}.")
+        if self.n_forgotten:
+            lines.append(f"Sessions left out because their player was forgotten here: {self.n_forgotten}.")
+        for name in self.namesakes:
+            lines.append(f"More than one person is now called {name}. Tell them apart with `cuedid people rename`.")
+        for name in self.forgotten_there:
+            lines.append(f"{name} was forgotten at the other station. Do so here too with `cuedid people forget`.")
+        return "\n".join(lines)
+
+
+def write_backup(store: Store, path: Path, overwrite: bool = False) -> None:
+    """Copy the store as it is at one moment, and log where the copy went."""
+    if not store.path.exists():
+        raise CuedIdError(f"There is no store in {store.folder} to back up. Give its folder with --data.")
+    subjects: list[str] = []
+    with store.exporting(path, subjects, overwrite) as draft:
+        store.vacuum(into=draft)
+        subjects += _ids_in(Recordings(draft))
+
+
+def is_backup(path: Path) -> bool:
+    """Whether ``path`` is a backup or a store's folder, as opposed to some other kind of file."""
+    if not (path := _file_of(path)).is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+
+
+def merge_backup(store: Store, path: Path) -> Merge:
+    """Add what a backup or another store holds, in one commit. Into a new store, that restores it whole.
+
+    People and sessions are matched by id, never by name. Where both stores have one, this store's labels stand.
+    """
+    other, merge = _open_backup(store, path), Merge()
+    with other.reading(), store.writing():
+        restoring = not store.people() and not store.rows("SELECT 1 FROM sqlite_sequence")
+        people = other.people()
+        forgotten = buried(store, [person.id for person in people])
+        for person in (person for person in people if person.id not in forgotten):
+            _admit(store, person, other.consents(person.id), merge)
+            if (score := other.best_score(person.id)) is not None:
+                store.record_score(person.id, score)
+        for info in other.sessions():
+            _merge_session(store, other, info, restoring, merge)
+        _merge_tombstones(store, other, merge)
+        _merge_exports(store, other)
+        if restoring:
+            _restore_settings(store, other, forgotten)
+    return merge
+
+
+def import_session(store: Store, path: Path, person_id: str | None = None) -> Merge:
+    """Add a session file, with its player if it is known whose it is, or under ``person_id`` if that is given."""
+    file, merge = read_session(path), Merge()
+    session_id, player = file.session.header.id, file.contents.player
+    with store.writing():
+        if buried(store, [session_id, file.player]):
+            raise CuedIdError(f"{path} holds a session of someone who was forgotten here. Delete the file.")
+        if store.has_session(session_id):
+            return Merge(n_present=1)
+        if person_id is None and player and player.basis != "verdict":
+            _admit(store, Person(player.id, player.name, player.added), list(player.consents), merge)
+        store.adopt(file.session, _labels(file.contents, person_id and store.person(person_id).id))
+        store.log_export(path, filter(None, [session_id, store.info(session_id).player]))
+    merge.sessions.append(session_id)
+    return merge
+
+
+def _labels(contents: Contents, person_id: str | None) -> Labels:
+    player = contents.player
+    if person_id:
+        filed = contents.confirmed or contents.header.purpose != Purpose.IDENTIFICATION
+        person, truth = (person_id, None) if filed else (None, person_id)
+    else:
+        person = player.id if player and player.basis == "filed" else None
+        truth = player.id if player and player.basis == "truth" else STRANGER if contents.stranger else None
+    return Labels(contents.day.isoformat(), person, truth, contents.confirmed and bool(person), contents.excluded)
+
+
+def _file_of(path: Path) -> Path:
+    return path / FILE_NAME if path.is_dir() else path
+
+
+def _open_backup(store: Store, path: Path) -> Recordings:
+    if not is_backup(path):
+        raise CuedIdError(f"{path} is damaged or is not a CuedId backup. `cuedid export` makes one.")
+    path = _file_of(path)
+    if path.resolve() == store.path.resolve():
+        raise CuedIdError(f"{path} is this store itself. Give the store to merge it into with --data.")
+    if path.stat().st_size > MAX_BACKUP_BYTES:
+        raise CuedIdError(f"{path} is beyond the limit of {MAX_BACKUP_BYTES / 1e9:.0f} GB. Check that it is a backup.")
+    other = Recordings(path)
+    other.verify()
+    return other
+
+
+def _ids_in(store: Recordings) -> set[str]:
+    return {some_id for (some_id,) in store.rows("SELECT id FROM people UNION SELECT id FROM sessions")}
+
+
+def _admit(store: Store, person: Person, consents: list[Consent], merge: Merge) -> None:
+    if store.admit(person):
+        merge.people.append(person.name)
+        if len(store.named(person.name)) > 1:
+            merge.namesakes.append(person.name)
+    for consent in consents:
+        store.record_consent(person.id, consent)
+
+
+def _merge_session(store: Store, other: Recordings, info: SessionInfo, restoring: bool, merge: Merge) -> None:
+    here = store.info(info.id) if store.has_session(info.id) else None
+    if here and (here.n_frames, here.finished) >= (info.n_frames, info.finished):
+        merge.n_present += 1
+    elif buried(store, [info.id, *possible_players(other, info)]):
+        merge.n_forgotten += 1
+    else:  # new, or played on since an earlier backup of it was merged
+        store.adopt(other.load(info.id), here or info, here.number if here else info.number if restoring else None)
+        merge.sessions.append(info.id)
+
+
+def _merge_tombstones(store: Store, other: Recordings, merge: Merge) -> None:
+    """Whoever was forgotten there stays out here. Someone who is here already is reported, not erased unasked."""
+    digests = {row["digest"] for row in other.rows("SELECT digest FROM tombstones")}
+    merge.forgotten_there = [person.name for person in store.people() if digest(person.id) in digests]
+    for new in digests - set(map(digest, _ids_in(store))):
+        store.change("INSERT OR IGNORE INTO tombstones VALUES (?)", new)
+
+
+def _merge_exports(store: Store, other: Recordings) -> None:
+    shared = _ids_in(store) & _ids_in(other)
+    store.log_export(other.path, shared)
+    for subject, path in other.rows("SELECT subject, path FROM exports"):
+        if subject in shared:
+            store.change("INSERT OR IGNORE INTO exports VALUES (?, ?)", subject, path)
+
+
+def _restore_settings(store: Store, other: Recordings, forgotten: set[str]) -> None:
+    for key, value in other.rows("SELECT key, value FROM settings"):
+        if store.setting(key) is None and not any(person_id in key + value for person_id in forgotten):
+            store.set_setting(key, value)
+    for (last_number,) in other.rows("SELECT seq FROM sqlite_sequence"):
+        store.change("UPDATE sqlite_sequence SET seq = max(seq, ?)", last_number)

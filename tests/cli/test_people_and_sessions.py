@@ -1,0 +1,108 @@
+import json
+from dataclasses import replace
+
+import pytest
+from rich.cells import cell_len
+from typer.testing import CliRunner
+
+from cuedid_game.cli.main import app
+from cuedid_game.errors import CuedIdError
+from cuedid_game.game.cues import Cue, CueSet
+from cuedid_game.storage.session_file import read_session
+from cuedid_game.storage.store import Store
+from tests.storage.examples import CONSENT, SIMULATED, enrol, identify, make_session, make_trial
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Ada's enrolment is session 1, Bob's is 2, and 3 is an identification that named Ada."""
+    store = Store(tmp_path / "data")
+    (ada, _), (bob, _) = enrol(store, "Ada"), enrol(store, "Bob")
+    identify(store, {ada: 0.75, bob: 0.25}, named=ada)
+    return store
+
+
+def run(store, *words, typed=None):
+    arguments = [*map(str, words), "--data", str(store.folder)]
+    return CliRunner().invoke(app, arguments, input=typed, catch_exceptions=False).stdout
+
+
+def ask(store, *words):
+    return json.loads(run(store, *words, "--json"))
+
+
+def test_looking_and_refusals_create_no_store(tmp_path):
+    empty = Store(tmp_path / "nothing")
+    assert ask(empty, "people") == ask(empty, "people", "list") == ask(empty, "sessions") == []
+    assert "Nobody is enrolled" in run(empty, "people")
+    for words in (("people", "forget", "Ada", "--yes"), ("sessions", "exclude", 1), ("sessions", "export", 1)):
+        with pytest.raises(CuedIdError, match="list` shows"):
+            run(empty, *words)
+    assert not empty.folder.exists()
+
+
+def test_options_before_the_subcommand_count(store):
+    result = CliRunner().invoke(app, ["people", "--data", str(store.folder), "--json", "show", "ada"])
+    assert json.loads(result.stdout)["name"] == "Ada"
+
+
+def test_coverage_is_of_the_cue_set_last_played(store):
+    cues = [Cue(id=name, region=1, p0=(0, 0), v0=(0, 0), a0=(0, 0)) for name in ("high", "low")]
+    session = replace(make_session(cue_set=CueSet(cue=cues)), trials=(make_trial(0, key=cues[0].key),))
+    store.save(session, store.person("Ada").id)
+    ada = ask(store, "people", "list")[0]
+    assert (ada["name"], ada["n_sessions"], ada["last_visit"]) == ("Ada", 2, store.info(4).day)
+    assert [(c["n_cues"], c["missing"], c["n_responses"]) for c in ada["coverage"]] == [(1, ["low"], 4)]
+    assert "simulated: 1/2 cues, 4 responses" in run(store, "people")
+    assert CONSENT.wording in run(store, "people", "show", "Ada")
+
+
+def test_names_stay_text_and_line_up(store):
+    run(store, "people", "rename", "ada", "[red]山田[/] :smile:")
+    lines = run(store, "people").splitlines()
+    assert lines[1].startswith("[red]山田[/] :smile:")
+    assert len({cell_len(line.partition("simulated")[0]) for line in lines[1:]}) == 1
+
+
+def test_erasing_asks_first(store):
+    for words in (("people", "forget", "Ada"), ("sessions", "delete", 2)):
+        for typed in ("n\n", ""):
+            with pytest.raises(CuedIdError, match="--yes"):
+                run(store, *words, typed=typed)
+    assert len(store.sessions()) == 3
+    run(store, "sessions", "delete", 2, typed="y\n")
+    assert [session["number"] for session in ask(store, "sessions", "list")] == [1, 3]
+
+
+def test_forgetting_lists_the_exports(store, tmp_path):
+    path = ask(store, "sessions", "export", 3, tmp_path)["path"]
+    assert read_session(tmp_path / "session-3.cuedid").player == store.person("Ada").id
+    forgotten = ask(store, "people", "forget", "ADA", "--yes")
+    assert (forgotten["exports"], len(forgotten["sessions"])) == ([path], 2)
+    assert [person["name"] for person in ask(store, "people")] == ["Bob"]
+
+
+def test_labels_decide_the_gallery(store):
+    assert ask(store, "sessions", "confirm", 3, "Ada")["in_gallery"]
+    assert ask(store, "sessions", "relabel", 3, "Bob")["person"] == "Bob"
+    assert not ask(store, "sessions", "unconfirm", 3)["in_gallery"]
+    assert not ask(store, "sessions", "exclude", 1)["in_gallery"]
+    assert set(store.gallery(SIMULATED).people) == {store.person("Bob").id}
+    assert ask(store, "sessions", "include", 1)["in_gallery"]
+    assert [session["number"] for session in ask(store, "sessions", "list", "--person", "bob")] == [2, 3]
+
+
+def test_the_truth_stands_apart_from_the_verdict(store):
+    session = ask(store, "sessions", "truth", 3, "--stranger")
+    assert (session["truth"], session["verdict"]["person"], session["in_gallery"]) == ("(stranger)", "Ada", False)
+    with pytest.raises(CuedIdError, match="played by a stranger"):
+        run(store, "sessions", "confirm", 3, "Ada")
+    with pytest.raises(CuedIdError, match="exactly one"):
+        run(store, "sessions", "truth", 3)
+    assert ask(store, "sessions", "truth", 3, "--clear")["truth"] is None
+
+
+def test_a_session_is_shown_trial_by_trial(store):
+    last_line = run(store, "sessions", "show", 3).splitlines()[-1]
+    assert " ".join(last_line.split()) == "2 cue1 hit left-arm 1.00 Ada 75.0%"
+    assert len(ask(store, "sessions", "show", store.info(3).id[:8])["trials"]) == 2
