@@ -12,7 +12,7 @@ from cuedid_game.errors import CuedIdError
 commands = typer.Typer()
 
 
-def _option(name: str, metavar: str, text: str, **limits: Any) -> Any:
+def option(name: str, metavar: str, text: str, **limits: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=text, **limits)
 
 
@@ -22,30 +22,28 @@ def evaluate(
         Path | None, typer.Argument(metavar="[FOLDER]", help="A public data set, unpacked. Default: your store.")
     ] = None,
     data: DataOption = None,
-    out: Annotated[Path | None, _option("--out", "DIR", "For the report. Default: a new folder here.")] = None,
-    method: Annotated[str, _option("--method", "NAME", "cuedid or paper.")] = "cuedid",
-    evidence: Annotated[str | None, _option("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
+    out: Annotated[Path | None, option("--out", "DIR", "For the report. Default: a new folder here.")] = None,
+    method: Annotated[str, option("--method", "NAME", "cuedid or paper.")] = "cuedid",
+    evidence: Annotated[str | None, option("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
     split: Annotated[
         str,
-        _option(
+        option(
             "--split", "NAME", "auto (the default), days, sessions, seated, recordings, one-visit, random or cameras."
         ),
     ] = "auto",
-    per_cue: Annotated[
-        int | None, _option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)
-    ] = None,
-    splits: Annotated[int | None, _option("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
-    games: Annotated[int | None, _option("--games", "N", "Games a person and split. Default: 5.", min=1)] = None,
-    max_cues: Annotated[int | None, _option("--max-cues", "N", "A game's limit. Default: 7.", min=1)] = None,
-    false_accept_rate: Annotated[float | None, _option("--false-accept-rate", "RATE", "Default: 0.01.")] = None,
-    action_unknown: Annotated[bool, _option("--action-unknown", "", "Hide each response's cue (Smart home).")] = False,
-    metric: Annotated[str | None, _option("--metric", "NAME", "Paper's method: pca-lda or l2.")] = None,
-    timing: Annotated[str | None, _option("--timing", "NAME", "Paper's method: spline or dtw-pyramid.")] = None,
-    poses: Annotated[int | None, _option("--poses", "N", "Paper's method: poses a response, such as 15 or 60.")] = None,
-    response_types: Annotated[str | None, _option("--response-types", "NAME", "Paper's method: cue or limb.")] = None,
-    source: Annotated[str | None, _option("--source", "KIND", "Which of a store's kinds of source to use.")] = None,
-    seed: Annotated[int, _option("--seed", "N", "Seeds the splits and the games.", min=0)] = 0,
-    jobs: Annotated[int | None, _option("--jobs", "N", "Processes. Default: one a core.", min=1)] = None,
+    per_cue: Annotated[int | None, option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)] = None,
+    splits: Annotated[int | None, option("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
+    games: Annotated[int | None, option("--games", "N", "Games a person and split. Default: 5.", min=1)] = None,
+    max_cues: Annotated[int | None, option("--max-cues", "N", "A game's limit. Default: 7.", min=1)] = None,
+    false_accept_rate: Annotated[float | None, option("--false-accept-rate", "RATE", "Default: 0.01.")] = None,
+    action_unknown: Annotated[bool, option("--action-unknown", "", "Hide each response's cue (Smart home).")] = False,
+    metric: Annotated[str | None, option("--metric", "NAME", "Paper's method: pca-lda or l2.")] = None,
+    timing: Annotated[str | None, option("--timing", "NAME", "Paper's method: spline or dtw-pyramid.")] = None,
+    poses: Annotated[int | None, option("--poses", "N", "Paper's method: poses a response, such as 15 or 60.")] = None,
+    response_types: Annotated[str | None, option("--response-types", "NAME", "Paper's method: cue or limb.")] = None,
+    source: Annotated[str | None, option("--source", "KIND", "Which of a store's kinds of source to use.")] = None,
+    seed: Annotated[int, option("--seed", "N", "Seeds the splits and the games.", min=0)] = 0,
+    jobs: Annotated[int | None, option("--jobs", "N", "Processes. Default: one a core.", min=1)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Measure recognition on a data set or your store, and write a report."""

@@ -120,8 +120,5 @@ def _play(
 
 def _read(posterior: dict[str, float], person: str) -> tuple[float, float, bool, float]:
     stranger = posterior.pop(STRANGER)
-    own = posterior.pop(person, None)
-    rival = max(posterior.values(), default=-1.0)
-    if own is None:
-        return stranger, rival, False, stranger
-    return own, max(own, rival), own > rival, stranger
+    best = max(posterior, key=posterior.__getitem__)
+    return posterior.get(person, stranger), posterior[best], best == person, stranger

@@ -98,8 +98,10 @@ def rate(events: ArrayLike, people: ArrayLike, n_distinct: int | None = None) ->
 
 
 def ranks(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """(probes,) the place of column ``truth`` in each row of ``scores``, from 1. Ties count against it."""
-    return (~(scores < scores[np.arange(len(scores)), truth, None])).sum(axis=1)
+    """(probes,) the place of column ``truth`` in each row of ``scores``, from 1. Ties go to the first column."""
+    own = scores[np.arange(len(scores)), truth, None]
+    behind = (scores < own) | ((scores == own) & (np.arange(scores.shape[1]) > truth[:, None]))
+    return (~behind).sum(axis=1)
 
 
 def rank_curve(places: np.ndarray, people: ArrayLike, n_ranks: int) -> Band:

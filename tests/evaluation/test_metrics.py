@@ -24,10 +24,11 @@ def test_too_little_data_says_so():
     assert metrics.mean([1, 2], ["a", "a"]).number() == "1.50"
 
 
-def test_ties_and_missing_scores_count_against_the_true_person():
+def test_ties_go_as_in_predict_and_missing_scores_rank_last():
     scores = np.array([[0.7, 0.2, 0.1], [0.4, 0.4, 0.2], [np.nan] * 3, [0.1, 0.6, 0.3]])
-    places = metrics.ranks(scores, np.zeros(4, int))
+    places = metrics.ranks(scores, np.array([0, 1, 0, 0]))
     assert places.tolist() == [1, 2, 3, 3]
+    assert metrics.ranks(scores[1:2], np.array([0])).tolist() == [1]
     assert metrics.rank_curve(places, list("abcd"), 3).mean.tolist() == [0.25, 0.5, 1]
 
 

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from rich.cells import cell_len
 
 from cuedid_game import __version__
+from cuedid_game.evaluation.report.output import write_private
 from cuedid_game.evaluation.report.style import styled
-from cuedid_game.storage.tables.writer import owner_only
 
 PIXELS_PER_INCH = 132
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
@@ -83,13 +83,6 @@ def write_report(folder: Path, title: str, subtitle: str, sections: Sequence[Sec
         kind=lambda block: type(block).__name__,
     )
     return write_private(folder / "report.html", page.encode())
-
-
-def write_private(path: Path, content: bytes) -> Path:
-    """Write a file that only its owner can read, since results name people."""
-    with open(path, "wb", opener=owner_only) as file:
-        file.write(content)
-    return path
 
 
 @styled

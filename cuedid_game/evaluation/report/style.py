@@ -100,6 +100,12 @@ def name_ticks(axis: Axis, names: Sequence[str], **text: Any) -> None:
     axis.set_ticks(range(len(names)), labels, fontfamily=[FONT, *fallbacks], **text)
 
 
+@styled
+def mark_simulated(figure: Figure) -> None:
+    """So that the label stays with a plot that leaves its report."""
+    figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
+
+
 def _shorten(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 

@@ -14,6 +14,7 @@ from cuedid_game.recognition.verdict import STRANGER
 
 STRANGER_SHARE = 0.3
 FEW_PEOPLE = 10
+NOTABLE_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,11 @@ def design(dataset: Dataset, settings: Settings) -> Design:
         repeats = number > 0 and np.array_equal(each.enrolled, closed[0].enrolled)
         rounds.append(Round(number, seeds[number], each, _without(dataset, each, strangers), repeats))
     limit = f" At most {per_cue} of a person's responses to each cue enrol." if per_cue else ""
-    notes = [scheme.caveat, *_limits(len(people), len(set(dataset.people[closed[0].probes])))]
+    notes = [
+        scheme.caveat,
+        *_limits(len(people), len(set(dataset.people[closed[0].probes]))),
+        _gaps(dataset, closed[0]),
+    ]
     return Design(name, scheme.description + limit, rounds, len(people), n_strangers, [note for note in notes if note])
 
 
@@ -146,6 +151,18 @@ def _without(dataset: Dataset, split: Split, strangers: np.ndarray) -> Split:
     spare = split.enrolled[leaves & ~np.isin(owners, dataset.people[split.probes])]
     marked = np.flatnonzero(dataset.people == STRANGER)
     return Split(split.enrolled[~leaves], np.sort(np.concatenate([split.probes, spare, marked])))
+
+
+def _gaps(dataset: Dataset, split: Split) -> str:
+    pairs = list(zip(dataset.people, dataset.cues, strict=True))
+    enrolled = {pairs[row] for row in split.enrolled}
+    share = np.mean([pairs[row] not in enrolled for row in split.probes])
+    if share < NOTABLE_SHARE:
+        return ""
+    return (
+        f"{share:.0%} of the probes answer a cue that their person did not enrol. That is harder than a real game, "
+        "and the paper's method cannot use such probes at all."
+    )
 
 
 def _limits(n_people: int, n_probed: int) -> list[str]:

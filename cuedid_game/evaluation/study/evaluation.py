@@ -7,7 +7,9 @@ from typing import Any
 from cuedid_game import __version__
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.report.document import Plot, write_report
-from cuedid_game.evaluation.study import files, plots, sections, tables
+from cuedid_game.evaluation.report.output import plain
+from cuedid_game.evaluation.report.style import mark_simulated
+from cuedid_game.evaluation.study import files, sections, tables
 from cuedid_game.evaluation.study.design import Design
 from cuedid_game.evaluation.study.scores import Scores
 from cuedid_game.evaluation.study.settings import Settings
@@ -66,7 +68,7 @@ class Evaluation:
     def as_json(self) -> dict[str, Any]:
         """Everything but the raw scores, as plain values. What was not measured is None."""
         dataset, design = self.dataset, self.design
-        return files.plain(
+        return plain(
             {
                 "version": __version__,
                 "data": {"name": dataset.name, "origin": dataset.origin, "credit": dataset.credit},
@@ -90,6 +92,6 @@ class Evaluation:
         content = sections.report(self.summaries, self.scores, self.design, self.settings, self.notes)
         for block in (block for section in content for block in section.blocks):
             if self.dataset.simulated and isinstance(block, Plot):
-                plots.mark_simulated(block.figure)
+                mark_simulated(block.figure)
         credit = f" Data by {self.dataset.credit}" if self.dataset.credit else ""
         return write_report(folder, f"Evaluation: {self.dataset.name}", self.headline + credit, content)

@@ -1,18 +1,12 @@
 """An evaluation's folder, and its scores as JSON and CSV."""
 
 import json
-import math
-import os
 from collections.abc import Mapping
-from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from cuedid_game.errors import CuedIdError
-from cuedid_game.evaluation.metrics import Band
-from cuedid_game.evaluation.report.document import write_private
+from cuedid_game.evaluation.report.output import check_writable, write_private
 from cuedid_game.evaluation.study.scores import Played, Probe, Scores
 from cuedid_game.storage.tables.writer import write_csv
 
@@ -26,10 +20,7 @@ GAME_COLUMNS = (
 
 def check_destination(folder: Path | str) -> Path:
     """Refuse a folder that cannot be written, or where anything but an earlier evaluation would be replaced."""
-    folder = Path(folder).expanduser().absolute()
-    nearest = next(place for place in (folder, *folder.parents) if place.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise CuedIdError(f"Cannot write the report into {folder}. Give --out a folder that is writable.")
+    folder = check_writable(folder)
     taken = {name for name in (*SCORE_FILES, "report.html") if (folder / name).exists()}
     if taken and not taken >= set(SCORE_FILES):
         names = ", ".join(sorted(taken))
@@ -49,21 +40,6 @@ def write_scores(folder: Path, summary: dict[str, Any], scores: Mapping[str, Sco
     write_csv(folder / RESPONSES, ("evidence", *Probe._fields), probes)
     games = ((evidence, *_game_row(played)) for evidence, each in scores.items() for played in each.played)
     write_csv(folder / GAMES, GAME_COLUMNS, games)
-
-
-def plain(value: Any) -> Any:
-    """``value`` in JSON's own types, with None for NaN."""
-    if is_dataclass(value):
-        return plain(vars(value))
-    if isinstance(value, Band):
-        return plain(value._asdict())
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | np.ndarray):
-        return [plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    return value
 
 
 def _game_row(played: Played) -> tuple[object, ...]:

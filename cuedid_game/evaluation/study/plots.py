@@ -162,12 +162,6 @@ def confusions(confused: Sequence[Confusion]) -> Figure:
     return figure
 
 
-@styled
-def mark_simulated(figure: Figure) -> None:
-    """So that the label stays with a plot that leaves its report."""
-    figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
-
-
 def _label_matrix(axes: Axes, names: Sequence[str]) -> None:
     axes.set(xlabel="Taken for", ylabel="Person", aspect="equal", ylim=(len(names) - 0.5, -0.5))
     axes.tick_params(length=0)

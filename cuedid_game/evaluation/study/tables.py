@@ -19,7 +19,7 @@ VERDICT_ROWS = {
     "strangers_undecided": "Strangers, undecided",
     "stranger_cues": "Strangers, cues to a verdict",
 }
-OVERVIEW_ROWS = ("named_rightly", "named_wrongly", "cues", "seconds", "strangers_named", "strangers_told")
+DETAIL_ROWS = ("strangers_undecided", "stranger_cues")
 N_CONFUSIONS = 10
 
 
@@ -29,7 +29,7 @@ def overview(summaries: Mapping[str, Summary], strategy: str) -> Table:
         ["Errors from one response", *(single.errors.percent() for single in singles)],
         ["Calibration error", *(single.calibration_error.number(3) for single in singles)],
     ] * bool(singles)
-    for name in OVERVIEW_ROWS:
+    for name in (name for name in VERDICT_ROWS if name not in DETAIL_ROWS):
         estimates = [getattr(summary.verdicts[strategy], name) for summary in summaries.values()]
         rows.append([VERDICT_ROWS[name], *map(_figure, estimates)])
     return Table("Main results, with 95% intervals", ["Evidence", *map(str.capitalize, summaries)], rows)
