@@ -66,12 +66,26 @@ def is_backup(path: Path) -> bool:
         return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
 
 
+def open_backup(path: Path) -> Recordings:
+    """A backup or another store's folder, checked and ready to be read."""
+    if not is_backup(path):
+        raise CuedIdError(f"{path} is damaged or is not a CuedId backup. `cuedid export` makes one.")
+    path = _file_of(path)
+    if path.stat().st_size > MAX_BACKUP_BYTES:
+        raise CuedIdError(f"{path} is beyond the limit of {MAX_BACKUP_BYTES / 1e9:.0f} GB. Check that it is a backup.")
+    other = Recordings(path)
+    other.verify()
+    return other
+
+
 def merge_backup(store: Store, path: Path) -> Merge:
     """Add what a backup or another store holds, in one commit. Into a new store, that restores it whole.
 
     People and sessions are matched by id, never by name. Where both stores have one, this store's labels stand.
     """
-    other, merge = _open_backup(store, path), Merge()
+    if _file_of(path).resolve() == store.path.resolve():
+        raise CuedIdError(f"{path} is this store itself. Give the store to merge it into with --data.")
+    other, merge = open_backup(path), Merge()
     with other.reading(), store.writing():
         restoring = not store.people() and not store.rows("SELECT 1 FROM sqlite_sequence")
         people = other.people()
@@ -119,19 +133,6 @@ def _labels(contents: Contents, person_id: str | None) -> Labels:
 
 def _file_of(path: Path) -> Path:
     return path / FILE_NAME if path.is_dir() else path
-
-
-def _open_backup(store: Store, path: Path) -> Recordings:
-    if not is_backup(path):
-        raise CuedIdError(f"{path} is damaged or is not a CuedId backup. `cuedid export` makes one.")
-    path = _file_of(path)
-    if path.resolve() == store.path.resolve():
-        raise CuedIdError(f"{path} is this store itself. Give the store to merge it into with --data.")
-    if path.stat().st_size > MAX_BACKUP_BYTES:
-        raise CuedIdError(f"{path} is beyond the limit of {MAX_BACKUP_BYTES / 1e9:.0f} GB. Check that it is a backup.")
-    other = Recordings(path)
-    other.verify()
-    return other
 
 
 def _ids_in(store: Recordings) -> set[str]:

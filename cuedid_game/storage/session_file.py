@@ -105,6 +105,17 @@ def write_session(store: Store, ref: Ref, path: Path, overwrite: bool = False) -
             archive.writestr(name, data)
 
 
+def is_session_file(path: Path) -> bool:
+    """Whether ``path`` is meant to be a session file, by its suffix or by what it holds. It may still be damaged."""
+    if path.suffix.lower() == SUFFIX:
+        return path.is_file()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "session.json" in archive.namelist()
+    except _DAMAGE:
+        return False
+
+
 def read_session(path: Path) -> SessionFile:
     """Open a session file, or say what is wrong with it."""
     path = Path(path)

@@ -8,7 +8,7 @@ from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage import session_file
 from cuedid_game.storage.backup import import_session
 from cuedid_game.storage.people import Consent
-from cuedid_game.storage.session_file import read_session, write_session
+from cuedid_game.storage.session_file import is_session_file, read_session, write_session
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, contents, enrol, identify
 
@@ -103,6 +103,14 @@ def test_wrong_contents_are_named(path, changes, message):
     rewrite(path, **changes)
     with pytest.raises(CuedIdError, match=message):
         read_session(path)
+
+
+def test_a_session_file_is_known_under_any_name(path, tmp_path):
+    with zipfile.ZipFile(tmp_path / "table.xlsx", "w") as archive:
+        archive.writestr("sheet.xml", "")
+    assert is_session_file(path)
+    assert is_session_file(path.rename(tmp_path / "ada.zip"))
+    assert not any(map(is_session_file, [path, tmp_path, tmp_path / "table.xlsx"]))
 
 
 def test_a_missing_file_is_named(tmp_path):
