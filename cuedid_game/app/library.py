@@ -1,11 +1,12 @@
 """The store and the fitted model, worked off the main thread so that neither ever stalls a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from cuedid_game.app.study import Study
+from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import IdentificationSettings
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.store import Store
@@ -53,12 +54,23 @@ class Library:
         return self._fitted[1]
 
 
-def fit_gallery(store: Store, kind: SourceKind, settings: IdentificationSettings) -> "Recognizer | None":
-    """A recogniser of the people enrolled with one kind of source, by their ids; None if there are none."""
+def fit_gallery(
+    store: Store, kind: SourceKind, settings: IdentificationSettings, without: Container[str] = ()
+) -> "Recognizer | None":
+    """A recogniser of the people enrolled with one kind of source, by id; None if there are none.
+
+    ``without`` are sessions to leave out, so that none is compared with itself.
+    """
     from cuedid_game.recognition.recognizer import Recognizer
 
     gallery = store.gallery(kind)
-    if not gallery.clips:
+    rows = [row for row, session in enumerate(gallery.sessions) if session not in without]
+    if not rows:
         return None
     model = Recognizer(settings.method, settings.evidence, settings.false_accept_rate, settings.threshold, None)
-    return model.fit(gallery.clips, gallery.people, cues=gallery.cues, visits=gallery.visits)
+    people, cues, visits = ([labels[row] for row in rows] for labels in (gallery.people, gallery.cues, gallery.visits))
+    return model.fit([gallery.clips[row] for row in rows], people, cues=cues, visits=visits)
+
+
+def nobody_enrolled(kind: SourceKind) -> CuedIdError:
+    return CuedIdError(f"Nobody is enrolled with the source {kind.value!r}. Start with: cuedid enroll NAME")

@@ -18,7 +18,7 @@ def leaders(posterior: Mapping[str, float], count: int = MOST_BARS) -> list[str]
 
 
 def name_of(person: str, names: Mapping[str, str]) -> str:
-    return "A stranger" if person == STRANGER else names.get(person, "Someone else")
+    return "A stranger" if person == STRANGER else names.get(person, person)
 
 
 def bars(posterior: Mapping[str, float], names: Mapping[str, str]) -> tuple[tuple[str, float], ...]:

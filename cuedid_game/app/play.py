@@ -66,6 +66,12 @@ class Play:
             self._writes.append(library.submit(library.store.begin, self.header, person_id))
         self._library = library
 
+    def discard(self) -> None:
+        """Take a kept session out of the store again."""
+        if self._library:
+            self._writes.append(self._library.submit(self._library.store.delete_session, self.header.id))
+        self._library = None
+
     def finish(self) -> None:
         """End the session. One that was cut short stays unfinished in the store, so an enrolment can be resumed."""
         self._commit([])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from cuedid_game.app.feed import SOURCE_NAMES, Feed
@@ -20,7 +21,7 @@ from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Header, Purpose
 from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import Frame, level
-from cuedid_game.sources.source import Scene, Source
+from cuedid_game.sources.source import Scene, Source, SourceError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,7 +35,7 @@ FASTEST_SHOWN = 3.0
 
 
 class Station:
-    """A `Show` that runs one script. Its return value ends up in ``result``.
+    """A `Show` that runs one script. Its return value ends up in ``result``, which it may also set before then.
 
     Attributes
     ----------
@@ -54,17 +55,19 @@ class Station:
         self.library, self.mode, self.headless = library, mode, headless
         self.unattended = False
         self.feed: Feed | None = None
+        self.source_spec: str | None = None
         self.frame: Frame | None = None
         self.page: Page | None = None
         self.play: Play | None = None
         self.last_play: Play | None = None
-        self.operator_choices: tuple[Choice, ...] = ()
         self.names: dict[str, str] = {}
         self.clock_s = 0.0
         self.done = False
         self.result: Any = None
         self._script = script(self)
         self._answers: list[Any] = []
+        self._operator_choices: tuple[Choice, ...] = ()
+        self._back: Callable[[], None] | None = None
         self._now_s: float | None = None
         self._pointer: tuple[float, float] | None = None
 
@@ -77,11 +80,19 @@ class Station:
     def player(self) -> int | None:
         return self.feed.lock.player if self.feed else None
 
+    @property
+    def has_signal(self) -> bool:
+        return bool(self.feed and self.feed.latest and self.feed.latest.signal)
+
+    def forget_player(self) -> None:
+        """Drop all that the last game left in memory: its frames, its posterior and the names."""
+        self.last_play, self.names = None, {}
+
     def use(self, source: Source | None) -> None:
         """Change to another source, closing the one in use."""
         if self.feed:
             self.source.close()
-        self.feed, self.frame = source and Feed(source), None
+        self.feed, self.frame = Feed(source) if source else None, None
 
     def close(self) -> None:
         """Stop wherever the script is. What was played is saved."""
@@ -98,10 +109,16 @@ class Station:
         self.clock_s += elapsed_s
         self._wake(None)
         feed = self.feed
-        for frame in feed.frames(elapsed_s, self._scene) if feed else ():
-            self._wake(frame)
-            if self.done or self.feed is not feed:
+        frames = feed.frames(elapsed_s, self._scene) if feed else iter(())
+        while not self.done and self.feed is feed:
+            try:
+                frame = next(frames, None)
+            except SourceError as error:
+                self._wake(None, error)
                 break
+            if frame is None:
+                break
+            self._wake(frame)
         return self._view()
 
     def dismiss(self) -> None:
@@ -127,17 +144,32 @@ class Station:
         return Choice(label, partial(self._answers.append, value), selected, row)
 
     def ask(
-        self, page: Page, options: Mapping[str, T] | None = None, *, seconds: float | None = None, name: bool = False
+        self,
+        page: Page,
+        options: Mapping[str, object] | None = None,
+        *,
+        operator: Mapping[str, object] | None = None,
+        name: bool = False,
+        seconds: float | None = None,
+        until: Callable[[], bool] | None = None,
+        can_leave: bool = True,
     ) -> Script[Any]:
-        """Show a page with ``options`` (label to answer) until it is answered. No answer in time gives None."""
-        choices = (*page.choices, *(self.answer(label, value) for label, value in (options or {}).items()))
+        """Show a page until it is answered, from ``options`` (label to answer), by the ``operator`` or with a ``name``.
+
+        The answer is None after ``seconds``, once ``until`` is true, or when the player leaves or goes back.
+        """
+        choices = (*page.choices, *starmap(self.answer, (options or {}).items()))
         self.page = replace(page, choices=choices, on_name=self._answers.append if name else None)
+        self._operator_choices = tuple(starmap(self.answer, (operator or {}).items()))
+        self._back = self.dismiss if can_leave and self.unattended else None
         self._answers.clear()
         ends_s = self.clock_s + (seconds or (UNATTENDED_ANSWER_S if self.unattended else ANSWER_S))
         player = self.player
-        while not self._answers and self.clock_s < ends_s and not self.has_left(player):
-            yield
-        self.page = None
+        try:
+            while not (self._answers or self.clock_s > ends_s or self.has_left(player) or (until and until())):
+                yield
+        finally:
+            self.page, self._operator_choices, self._back = None, (), None
         return self._answers[0] if self._answers else None
 
     def has_left(self, player: int | None) -> bool:
@@ -167,6 +199,7 @@ class Station:
         try:
             while not play.game.over and not feed.source.exhausted:
                 self.play, feed.hold = play, True
+                self._back = play.game.abandon if self.unattended else None
                 yield
                 if self.frame and not play.step(self.frame, self.player):
                     self.play, feed.hold = None, False
@@ -175,29 +208,29 @@ class Station:
                     play.player = None
             return True
         finally:
-            self.play, feed.hold = None, False
+            self.play, feed.hold, self._back = None, False, None
             play.finish()
 
     # What is shown.
 
-    def _wake(self, frame: Frame | None) -> None:
+    def _wake(self, frame: Frame | None, error: SourceError | None = None) -> None:
         if self.done:
             return
         self.frame = frame
         try:
-            next(self._script)
+            self._script.throw(error) if error else next(self._script)
         except StopIteration as end:
             self.done, self.result = True, end.value
 
     def _scene(self) -> Scene:
-        return Scene(self.play and self.play.game.flight, self.mode, self._pointer)
+        return Scene(self.play.game.flight if self.play else None, self.mode, self._pointer)
 
     def _view(self) -> View:
         if self.feed is None or self.feed.latest is None:
-            return View(page=self.page, by_pointer=True)
+            return View(page=self.page, by_pointer=True, back=self._back)
         feed, frame, play = self.feed, self.feed.latest, self.play
         banner = " · ".join(filter(None, (SOURCE_NAMES[feed.source.kind], self.mode.label)))
-        view = View(feed.time_s, banner, page=self.page, by_pointer=not feed.source.kind.is_sensor)
+        view = View(feed.time_s, banner, page=self.page, by_pointer=not feed.source.kind.is_sensor, back=self._back)
         if feed.speed > FASTEST_SHOWN:
             return view
         trials = self.last_play.game.trials if self.last_play else []
@@ -217,7 +250,7 @@ class Station:
         return replace(view, flight=game.flight, hud=hud_of(game, play.title, play.best), notice=notice_of(game))
 
     def _panel(self, feed: Feed) -> Panel:
-        panel = Panel(feed.health(), choices=controls(self.play) if self.play else self.operator_choices)
+        panel = Panel(feed.health(), choices=controls(self.play) if self.play else self._operator_choices)
         director = self.last_play.game.director if self.last_play else None
         if isinstance(director, Identifying):
             return replace(panel, posterior=bars(director.posterior, self.names), gains=director.gains)

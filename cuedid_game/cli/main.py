@@ -4,17 +4,29 @@ import sys
 
 import typer
 
-from cuedid_game.cli import doctor, evaluate, exporting, importing, people, play, reproduce, sessions, walk
+from cuedid_game.cli import (
+    doctor,
+    evaluate,
+    exporting,
+    importing,
+    people,
+    play,
+    replay,
+    reproduce,
+    sessions,
+    study,
+    walk,
+)
 from cuedid_game.cli.common import emit, tell
 from cuedid_game.errors import CuedIdError
 
 app = typer.Typer(
-    help="A motion game that recognises who is playing from how they move.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (play, walk, people, sessions, importing, exporting, evaluate, reproduce, doctor):
+app.callback(invoke_without_command=True)(play.game)
+for module in (play, replay, walk, people, sessions, study, importing, exporting, evaluate, reproduce, doctor):
     app.add_typer(module.commands)
 
 

@@ -121,6 +121,10 @@ class Session:
     def response(self, trial: Trial) -> Clip:
         return self.track.clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.label)
 
+    def cues_shown(self) -> list[str]:
+        """The id of each cue's turn, in order, however many attempts it took."""
+        return [trial.cue for trial in self.trials if trial.settled]
+
     def remaining(self) -> tuple[str, ...]:
         """The planned cues that were neither hit nor given up."""
         settled = Counter(trial.cue for trial in self.trials if trial.settled)

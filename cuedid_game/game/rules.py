@@ -86,6 +86,9 @@ class Game:
         """Ask for something to be done as the next frame arrives."""
         self._commands.append(command)
 
+    def abandon(self) -> None:
+        self.abandoned = True
+
     def step(self, frame: Frame) -> list[Trial]:
         """Advance to a later frame, which holds the player or nobody. Gives the trials that it ended or changed."""
         self._changed = []

@@ -1,0 +1,73 @@
+"""Choosing the source. It is remembered, and never changed without the user's word."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cuedid_game.app.station import Script, Station
+from cuedid_game.app.view import Mood, Page
+from cuedid_game.sources.choose import open_source
+from cuedid_game.sources.source import Source, SourceError
+
+SETTING = "source"
+USUAL = "kinect"
+DEMO = "demo"
+OFFERS = {"Kinect": "kinect", "Webcam": "webcam", "Mouse": "pointer"}
+QUESTION = "How would you like to play?"
+
+
+@dataclass(frozen=True)
+class Connector:
+    """Opens sources with ``opener``. With a ``demo`` script, that is on offer too."""
+
+    opener: Callable[[str], Source] = open_source
+    demo: Callable[[Station], Script] | None = None
+
+    def connect(self, station: Station, spec: str | None = None) -> Script[None]:
+        """Open the source named, else the one remembered, else a Kinect. In a window, offer others if that fails."""
+        store = station.library.store
+        remembered = yield from station.do(store.setting, SETTING)
+        spec = spec or remembered or USUAL
+        while other := (yield from self._try(station, spec)):
+            station.use(None)
+            if other == DEMO and self.demo:
+                yield from self.demo(station)
+            else:
+                spec = other
+        station.source_spec = spec
+        if spec != (remembered or USUAL) and station.source.live and not station.headless:
+            yield from station.do(store.set_setting, SETTING, spec)
+
+    def _try(self, station: Station, spec: str) -> Script[str | None]:
+        """Open a source and wait for it to deliver. Gives whatever else was chosen in the meantime."""
+        try:
+            station.use(None)
+            station.use(self.opener(spec))
+            return (yield from self._await_signal(station))
+        except SourceError as error:
+            if station.headless or spec.partition(":")[0] not in OFFERS.values():
+                raise
+            station.use(None)
+            return (yield from self._offer(station, Page(QUESTION, str(error), mood=Mood.TROUBLE))) or spec
+
+    def _await_signal(self, station: Station) -> Script[str | None]:
+        source = station.source
+        while not station.has_signal:
+            trouble = source.trouble
+            if source.exhausted:
+                raise SourceError("The recording ended before its first frame.")
+            if trouble and not trouble.starting and station.headless:
+                raise SourceError(trouble.text)
+            if trouble is None or station.headless:
+                yield
+                continue
+            page = (
+                Page("Starting…", trouble.text) if trouble.starting else Page(QUESTION, trouble.text, mood=Mood.TROUBLE)
+            )
+            if other := (yield from self._offer(station, page, lambda: source.trouble != trouble)):  # noqa: B023
+                return other
+        return None
+
+    def _offer(self, station: Station, page: Page, until: Callable[[], bool] | None = None) -> Script[str | None]:
+        offers = OFFERS | ({"Watch the demo": DEMO} if self.demo else {})
+        return (yield from station.ask(page, offers, seconds=math.inf, until=until))

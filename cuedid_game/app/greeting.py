@@ -1,0 +1,101 @@
+"""What follows a verdict: a greeting or an offer to enrol, and more play."""
+
+from collections.abc import Callable
+from functools import partial
+
+from cuedid_game.app.enrolment import ask_name, enrol, enrolled_page, full_plan
+from cuedid_game.app.identification import Identified, disown, vouch
+from cuedid_game.app.panel import leaders, name_of
+from cuedid_game.app.play import Play
+from cuedid_game.app.station import Script, Station
+from cuedid_game.app.view import Mood, Page
+from cuedid_game.game.directors import Planned
+from cuedid_game.game.records import Purpose
+from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
+
+GREETING_S = 12.0
+N_TRUTHS_OFFERED = 4
+OVERRULED = "overruled"
+NOT_ME = Page("Sorry about that", "Enrol, and I'll learn to tell you apart.")
+
+
+def verdict_page(verdict: Verdict, name: str | None) -> Page:
+    if verdict.outcome == Outcome.KNOWN:
+        return Page(f"Hello, {name}!", "I knew you by how you move.", mood=Mood.GREETING)
+    if verdict.outcome == Outcome.STRANGER:
+        return Page("I don't think we've met", "If we have, enrol under your name, and I'll learn how you move now.")
+    return Page("I'm not sure who you are", "If we have met, enrol under your name again: one more game helps.")
+
+
+def greet(station: Station, identified: Identified) -> Script[None]:
+    """Tell the player the verdict. Only their own "That's me" makes the session part of the gallery."""
+    player, person = station.player, identified.verdict.person
+    if identified.play.game.abandoned:
+        return
+    page = verdict_page(identified.verdict, person and station.names[person])
+    if person is None:
+        yield from _offer_enrolment(station, page, identified)
+        return
+    answer = yield from _ask_with_truths(station, page, {"That's me": True, "Not me": False}, identified, GREETING_S)
+    if answer is False:
+        yield from disown(station, identified)
+        yield from _offer_enrolment(station, NOT_ME, identified)
+    elif answer is True:
+        yield from station.do(station.library.store.confirm, identified.play.header.id, person)
+        yield from play_rounds(station, person, undo=partial(disown, station, identified))
+    elif answer is None and not station.has_left(player):
+        yield from play_rounds(station, person, undo=partial(disown, station, identified))
+
+
+def join(station: Station) -> Script[None]:
+    """Enrol a player who gives their name on the screen."""
+    name = yield from ask_name(station)
+    enrolled = name and (yield from enrol(station, name))
+    if enrolled and (yield from station.ask(enrolled_page(enrolled), {"Play on": True, "Done": False})):
+        yield from play_rounds(station, enrolled.person.id)
+
+
+def play_rounds(
+    station: Station, person_id: str | None = None, undo: Callable[[], Script] | None = None
+) -> Script[None]:
+    """Play for the score. Nothing is kept but a known person's best; ``undo`` takes back who they were said to be."""
+    store = station.library.store
+    name = (yield from station.do(store.person, person_id)).name if person_id else "Guest"
+    answer = "again"
+    while answer == "again":
+        best = (yield from station.do(store.best_score, person_id)) if person_id else None
+        plan = tuple(dict.fromkeys(full_plan(station)))
+        play = Play(station.header(Purpose.PLAY, plan), Planned(plan), name, best)
+        yield from station.run(play)
+        if not play.game.director.finished:
+            return
+        points = play.game.score.points
+        text = "" if best is None else "A new personal best!" if points > best else f"Your best is {best:,}."
+        options = {"Play again": "again", "Done": "done"} | ({f"I'm not {name}": "undo"} if undo else {})
+        answer = yield from station.ask(Page(f"{points:,} points", text, mood=Mood.GREETING), options)
+        if undo and answer == "undo":
+            yield from undo()
+        elif person_id:
+            yield from station.do(store.record_score, person_id, points)
+
+
+def _offer_enrolment(station: Station, page: Page, identified: Identified) -> Script[None]:
+    options = {"Enrol": join, "Guest game": play_rounds, "Done": None}
+    if callable(chosen := (yield from _ask_with_truths(station, page, options, identified))):
+        yield from chosen(station)
+
+
+def _ask_with_truths(
+    station: Station, page: Page, options: dict, identified: Identified, seconds: float | None = None
+) -> Script:
+    """Ask the player, while the operator can record who it really was. Naming another gives `OVERRULED`."""
+    trials = identified.play.game.trials
+    likely = leaders(trials[-1].posterior or {}, N_TRUTHS_OFFERED) if trials else []
+    truths = {f"It was {name_of(person, station.names)}": person for person in dict.fromkeys([*likely, STRANGER])}
+    answer = yield from station.ask(page, options, operator=truths, seconds=seconds)
+    if answer not in truths.values():
+        return answer
+    yield from vouch(station, identified, answer)
+    if identified.verdict.person not in (None, answer):
+        return OVERRULED
+    return (yield from station.ask(page, options, seconds=seconds))

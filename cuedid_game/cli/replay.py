@@ -1,0 +1,51 @@
+"""``cuedid replay``."""
+
+from typing import Annotated
+
+import typer
+
+from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, emit, tell
+from cuedid_game.cli.launch import FullscreenOption, MuteOption, ProtocolOption
+from cuedid_game.cli.verdicts import describe, session_facts
+
+commands = typer.Typer()
+
+RESCORED = "scored again with today's gallery"
+
+
+@commands.command()
+def replay(
+    session: Annotated[str, typer.Argument(help="A session's id or number, a session file or a skeleton table.")],
+    rescore: Annotated[bool, typer.Option("--rescore", help="Score it again with today's gallery.")] = False,
+    speed: Annotated[float, typer.Option(min=0.1, max=8, help="How fast it starts playing.")] = 1.0,
+    data: DataOption = None,
+    protocol: ProtocolOption = None,
+    headless: HeadlessOption = False,
+    fullscreen: FullscreenOption = False,
+    mute: MuteOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Watch a recorded session, with its cues, posteriors and verdict. It needs no sensor and no gallery."""
+    from cuedid_game.app.recordings import find_recording
+    from cuedid_game.app.replay import Replay, same_hits
+    from cuedid_game.app.rescoring import rescored, todays_model
+    from cuedid_game.paths import data_folder
+
+    recording = find_recording(session, data_folder(data))
+    shown, names = recording.session, recording.names
+    if rescore:
+        model, names = todays_model([shown], data_folder(data), protocol)
+        shown = rescored(shown, model)
+    show = Replay(shown, names, RESCORED if rescore else "")
+    show.speed = speed
+    if not headless:
+        from cuedid_game.ui.window import run
+
+        run(show, fullscreen=fullscreen, muted=mute)
+
+    agrees = same_hits(show.trials(), shown.trials)
+    if not agrees:
+        tell(f"Warning: the rules reach other hits than were recorded, by version {shown.header.version}.")
+    facts = session_facts(shown, names) | {"frames": len(shown.track), "same_hits": agrees, "rescored": rescore}
+    text = describe(facts) if shown.trials else f"{len(shown.track)} frames, with no cues."
+    emit(facts, f"{text} This was {RESCORED}." if rescore else text, as_json)

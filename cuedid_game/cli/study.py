@@ -1,0 +1,66 @@
+"""``cuedid cues`` and ``cuedid protocol``: check the files of a study."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, emit, tell
+
+commands = typer.Typer()
+
+
+@commands.command()
+def cues(
+    file: Annotated[Path | None, typer.Argument(help="A cue file. Default: the standard cues.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the picture, and open no window.")] = None,
+    headless: HeadlessOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a cue file, and draw its cues around a body."""
+    from cuedid_game.app.study import STANDARD_CUES, read_cues
+    from cuedid_game.game.protocol import PlayMode
+    from cuedid_game.game.reach import is_playable
+    from cuedid_game.game.records import Camera
+    from cuedid_game.game.stance import AVERAGE_ADULT
+    from cuedid_game.ui.display import has_display
+    from cuedid_game.ui.preview import save_preview, show_preview
+
+    cue_set = read_cues(file)
+    out_of_reach = [cue.id for cue in cue_set.cue if not is_playable(cue, PlayMode(), AVERAGE_ADULT, Camera(), None)]
+    for cue_id in out_of_reach:
+        tell(f"Warning: the cue {cue_id!r} never comes within reach, so it will not be thrown.")
+    if out:
+        save_preview(cue_set, out)
+    elif not headless and has_display():
+        show_preview(cue_set)
+    lines = [f"{len(cue_set.cue)} cues, {cue_set.name!r}, version {cue_set.version}, in {file or STANDARD_CUES}"]
+    lines += [f"  {cue.id:<20} {cue.region.name.lower().replace('_', ' ')}" for cue in cue_set.cue]
+    facts = cue_set.model_dump(mode="json") | {"version": cue_set.version, "out_of_reach": out_of_reach}
+    emit(facts, "\n".join(lines), as_json)
+
+
+@commands.command()
+def protocol(
+    file: Annotated[Path | None, typer.Argument(help="A protocol file. Default: the one in force.")] = None,
+    data: DataOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a protocol file, and print every setting as TOML that you can save and edit."""
+    from cuedid_game.app.study import read_study
+    from cuedid_game.paths import data_folder
+
+    settings = read_study(file, data_folder(data)).protocol.model_dump(mode="json")
+    emit(settings, "\n".join(_toml_lines(settings)), as_json)
+
+
+def _toml_lines(table: dict) -> list[str]:
+    """JSON's strings, numbers and truth values are TOML's too. Tables come last in a protocol."""
+    lines = []
+    for key, value in table.items():
+        if isinstance(value, dict):
+            lines += ["", f"[{key}]", *_toml_lines(value)]
+        else:
+            lines.append(f"# {key} is not set" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    return lines
