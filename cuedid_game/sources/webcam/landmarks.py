@@ -16,6 +16,7 @@ _SURE, _UNSURE = 0.6, 0.3  # of mediapipe's visibility
 _SMALLEST_TRUNK = 0.08  # of the picture's height
 _SETTLING_S = 0.3
 _LOST_S = 0.25
+_GLIMPSES = 2  # pictures in which a newcomer may yet be a phantom
 _LEAP = 0.8  # trunk lengths between two frames
 _RESIZE = 1.3
 _SHOULDERS, _HIPS = [11, 12], [23, 24]
@@ -77,13 +78,13 @@ class Follower:
     """Makes bodies of one camera's poses, and gives a new tracking id whenever the person may have changed."""
 
     def __init__(self) -> None:
-        self._tracking_id = 0
+        self._tracking_id = self._n_sightings = 0
         self._seen_s = -math.inf
         self._centre = np.zeros(2)
         self._distance_m = 1.0
 
     def body(self, pose: Pose, camera: Camera, time_s: float) -> Body | None:
-        """The body in camera space, or None if the pose is too small or too doubtful to be a person."""
+        """The body in camera space, or None if the pose is too small, too doubtful or too fleeting to be a person."""
         rays = (1 - 2 * pose.image) * (camera.half_width, camera.half_height)
         world = pose.world * (-1, -1, 1)
         inside = ((pose.image >= 0) & (pose.image <= 1)).all(axis=1)
@@ -99,10 +100,13 @@ class Follower:
         gap_s = time_s - self._seen_s
         resized = not 1 / _RESIZE < distance_m / self._distance_m < _RESIZE
         if gap_s > _LOST_S or resized or math.dist(centre, self._centre) > _LEAP * trunk:
-            self._tracking_id += 1
+            self._tracking_id, self._n_sightings = self._tracking_id + 1, 0
             self._distance_m = distance_m
         self._distance_m += (distance_m - self._distance_m) * min(gap_s / _SETTLING_S, 1)
         self._seen_s, self._centre = time_s, centre
+        self._n_sightings += 1
+        if self._n_sightings <= _GLIMPSES:
+            return None
 
         # Each landmark goes on its line of sight, so that the mirror view is exactly the picture.
         points = np.column_stack([rays, np.ones(N_LANDMARKS)]) * (self._distance_m + world[:, 2:])

@@ -10,7 +10,7 @@ from pathlib import Path
 from cuedid_game.skeleton import Body, Frame, SourceKind
 from cuedid_game.sources.heartbeat import Clock, Heartbeat
 from cuedid_game.sources.source import Scene, Source, SourceError, Trouble
-from cuedid_game.sources.webcam.capture import NO_CAMERA, STARTING, Sighting, capture
+from cuedid_game.sources.webcam.capture import DOWNLOADING, NO_CAMERA, STARTING, Sighting, capture
 from cuedid_game.sources.webcam.landmarks import Follower, camera_of
 from cuedid_game.sources.webcam.model import given_model
 
@@ -125,7 +125,7 @@ class WebcamSource(_PoseSource):
         return self._heartbeat.miss()
 
     def _receive(self) -> Sighting | Trouble | None:
-        """A process that has worked before and then crashes or hangs, as camera drivers do, is replaced."""
+        """Camera drivers crash and hang, and the process is then replaced."""
         try:
             message = self._worker.receive()
         except EOFError:
@@ -135,10 +135,11 @@ class WebcamSource(_PoseSource):
             return None
         if message is not None:
             self._answered_at = self._clock()
-        elif self._heartbeat.ever_heard and self._clock() - self._answered_at > HUNG_S:
+        elif self._if_silent != DOWNLOADING and self._clock() - self._answered_at > HUNG_S:
             self._restart()
         return message
 
     def _restart(self) -> None:
         self._worker.close()
         self._worker, self._answered_at = self._start(), self._clock()
+        self._if_silent = NO_CAMERA

@@ -1,0 +1,147 @@
+"""The webcam's geometry and logic, on made-up poses. test_webcam_video.py runs mediapipe itself."""
+
+import hashlib
+from collections import deque
+
+import numpy as np
+import pytest
+
+from cuedid_game.skeleton import Joint, Tracking, project
+from cuedid_game.sources.simulated.player import SimulatedPlayer
+from cuedid_game.sources.simulated.sensor import Sensor
+from cuedid_game.sources.source import Scene, SourceError
+from cuedid_game.sources.webcam.capture import NO_CAMERA, STARTING, Sighting
+from cuedid_game.sources.webcam.landmarks import Follower, Pose, camera_of
+from cuedid_game.sources.webcam.model import MODEL_VARIABLE, fetch_model, given_model
+from cuedid_game.sources.webcam.source import HUNG_S, WebcamSource
+from tests.sources.clocks import ManualClock
+
+CAMERA = camera_of(640, 480)
+# The joint at which each of mediapipe's landmarks is put.
+LANDMARKS = [Joint.HEAD] * 11 + [4, 8, 5, 9, 6, 10, 7, 11, 7, 11, 22, 24, 12, 16, 13, 17, 14, 18, 14, 18, 15, 19]
+
+
+def standing(x_m=0.4, z_m=3.0, camera_height_m=1.0):
+    player = SimulatedPlayer(1, 0, place=(x_m, z_m), sensor=Sensor(camera_height_m, noise=0))
+    return player.poll(Scene()).bodies[0].joints
+
+
+def pose_of(joints, visibility=1.0):
+    """What mediapipe would report: the player's right is on the left of an unflipped picture, and y points down."""
+    points = joints[LANDMARKS].astype(float)
+    image = 0.5 - project(points) / (2 * CAMERA.half_width, 2 * CAMERA.half_height)
+    return Pose(image, (points - joints[Joint.SPINE_BASE]) * (-1, -1, 1), np.full(33, visibility))
+
+
+def follow(poses):
+    follower = Follower()
+    return [pose and follower.body(pose, CAMERA, number / 30) for number, pose in enumerate(poses)]
+
+
+def test_a_body_is_put_back_where_it_stood():
+    joints = standing()
+    body = follow([pose_of(joints)] * 3)[-1]
+    measured = [0, 3, 4, 5, 6, 8, 9, 10, *range(12, 20)]
+    assert body.joints[measured] == pytest.approx(joints[measured], abs=1e-4)
+    assert np.linalg.norm(body.joints - joints, axis=1).max() < 0.07
+    assert (body.states == Tracking.TRACKED).all()
+
+
+def test_close_up_the_legs_are_unseen_and_the_distance_is_still_right():
+    joints = standing(0, 1.5, camera_height_m=1.4)
+    body = follow([pose_of(joints)] * 3)[-1]
+    assert np.flatnonzero(body.states == Tracking.UNSEEN).tolist() == [13, 14, 15, 17, 18, 19]
+    assert body.joints[Joint.HEAD] == pytest.approx(joints[Joint.HEAD], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "poses",
+    [[pose_of(standing(), visibility=0.4)] * 5, [pose_of(standing(z_m=12))] * 5, [pose_of(standing())] * 2],
+    ids=["doubtful", "tiny", "fleeting"],
+)
+def test_a_phantom_is_nobody(poses):
+    assert not any(follow(poses))
+
+
+@pytest.mark.parametrize(
+    ("n_missing", "place", "tracking_id"), [(3, (0.5, 3.1), 1), (15, (0.4, 3), 2), (0, (-0.4, 3), 2), (0, (0.3, 2), 2)]
+)
+def test_the_id_changes_whenever_the_person_may_have(n_missing, place, tracking_id):
+    bodies = follow([pose_of(standing())] * 3 + [None] * n_missing + [pose_of(standing(*place))] * 3)
+    assert (bodies[2].tracking_id, bodies[-1].tracking_id) == (1, tracking_id)
+
+
+class Rig:
+    """Stands in for the capture process."""
+
+    def __init__(self):
+        self.messages, self.n_closed, self.clock = deque(), 0, ManualClock()
+        self.source = WebcamSource(lambda: self, self.clock)
+
+    def receive(self):
+        message = self.messages.popleft() if self.messages else None
+        if isinstance(message, Exception):
+            raise message
+        return message
+
+    def close(self):
+        self.n_closed += 1
+
+    def after(self, seconds, message=None):
+        self.clock.advance(seconds)
+        self.messages.append(message)
+        return self.source.poll(Scene())
+
+
+def test_a_camera_starts_fails_and_comes_back():
+    rig = Rig()
+    assert (rig.after(1).signal, rig.source.trouble) == (False, STARTING)
+    assert (rig.after(1, Sighting(0, (1280, 720), None)).signal, rig.source.trouble) == (True, None)
+    assert rig.source.camera.half_width / rig.source.camera.half_height == pytest.approx(16 / 9)
+    assert rig.after(0.1) is None
+    assert (rig.after(1).signal, rig.source.trouble) == (False, NO_CAMERA)
+    assert rig.after(1, Sighting(9, (1280, 720), None)).time_s == pytest.approx(4.1)
+
+
+@pytest.mark.parametrize(("seconds", "message"), [(1, EOFError()), (HUNG_S + 1, None)], ids=["crash", "hang"])
+def test_a_dead_process_is_replaced(seconds, message):
+    rig = Rig()
+    rig.after(1, Sighting(5, (640, 480), None))
+    assert (rig.after(seconds, message).signal, rig.n_closed) == (False, 1)
+    assert rig.after(1, Sighting(0, (640, 480), None)).signal
+
+
+def test_a_process_that_never_worked_is_an_error():
+    with pytest.raises(SourceError, match="crashed as it started"):
+        Rig().after(1, EOFError())
+
+
+@pytest.fixture
+def published(tmp_path):
+    (tmp_path / "published").write_bytes(b"weights")
+    return {"url": (tmp_path / "published").as_uri(), "sha256": hashlib.sha256(b"weights").hexdigest()}
+
+
+def test_the_model_is_fetched_once_and_again_if_damaged(tmp_path, published):
+    kept = tmp_path / "cache" / "model"
+    assert fetch_model(kept, **published) == b"weights"
+    kept.write_bytes(b"wei")
+    assert fetch_model(kept, **published) == b"weights"
+    (tmp_path / "published").unlink()
+    assert fetch_model(kept, **published) == b"weights"
+
+
+def test_a_wrong_or_failed_download_is_not_kept(tmp_path, published):
+    (tmp_path / "published").write_bytes(b"a login page")
+    with pytest.raises(SourceError, match="arrived damaged"):
+        fetch_model(tmp_path / "model", **published)
+    (tmp_path / "published").unlink()
+    with pytest.raises(SourceError, match=f"could not be downloaded.*{MODEL_VARIABLE}"):
+        fetch_model(tmp_path / "model", **published)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_model_named_but_missing_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setenv(MODEL_VARIABLE, str(tmp_path / "absent.task"))
+    with pytest.raises(SourceError, match="not a file"):
+        given_model()
