@@ -11,7 +11,7 @@ import pygame
 from pygame import Surface, Vector2
 
 from cuedid_game.game.flight import Flight
-from cuedid_game.game.records import Flaw, Result, Trial
+from cuedid_game.game.records import Result, Trial
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.theme import AMBER, EMBER, GOLD, MIST, ROSE, WHITE, mix, ramp
 from cuedid_game.ui.viewport import Viewport
@@ -25,12 +25,6 @@ _TAIL_S = 0.5
 _WARNING_S = 0.8
 _N_SHARDS = 7
 _SPARKS = np.random.default_rng(2).random((36, 3)).tolist()
-_FLAWS = {
-    Flaw.SPIKE: "Lost sight of you",
-    Flaw.MOTIONLESS: "Reach for it",
-    Flaw.FLAILING: "One clean move",
-    Flaw.REDONE: "Once more",
-}
 
 
 def rock(kind: int, time_s: float, radius_px: int) -> Surface:
@@ -68,12 +62,12 @@ def draw_fate(canvas: Canvas, viewport: Viewport, trial: Trial, points: int, tim
     if trial.result == Result.MISS:
         words, size, colour = "Missed", 60, ROSE
     elif trial.flaw:
-        words, size, colour = _FLAWS[trial.flaw], 52, MIST
+        words, size, colour = "No score", 60, MIST
     else:
         words, size, colour = f"+{points}" if points else "Hit!", 80, GOLD
-    at = pygame.FRect(0, 0, 420, 280).move_to(center=centre - (0, radius + 30)).clamp(canvas.rect).center
-    opacity = min(1.0, 3 * (1 - age))
-    canvas.text(words, size, colour, bold=True, opacity=opacity, center=(at[0], at[1] - 70 * ramp(age)))
+    above = centre - (0, radius + 70 + 70 * ramp(age))
+    at = pygame.FRect(0, 0, 320, 130).move_to(center=above).clamp(canvas.rect).center
+    canvas.shout(words, size, colour, min(1.0, 3 * (1 - age)), at)
 
 
 def _kind(flight: Flight) -> int:
@@ -83,14 +77,15 @@ def _kind(flight: Flight) -> int:
 def _draw_warning(canvas: Canvas, viewport: Viewport, flight: Flight, wait_s: float) -> None:
     """A ring that closes on the place where the asteroid will appear, and arrows the way that it will go."""
     centre, radius = viewport.asteroid(flight, flight.start_s)
-    nearness = 1 - min(wait_s / _WARNING_S, 1.0)
+    nearness, radius = 1 - min(wait_s / _WARNING_S, 1.0), radius * 1.25
     canvas.glow(centre, radius * 3, EMBER, 0.4 + 0.5 * nearness)
     canvas.ring(centre, radius, AMBER, radius * 0.13)
     for quarter in range(4):
         inwards = Vector2(1, 0).rotate(45 + 90 * quarter + 90 * nearness)
         outer = radius * (2.4 - 1.1 * nearness)
         canvas.line([centre - inwards * outer, centre - inwards * (outer + radius * 0.3)], AMBER, radius * 0.13)
-    canvas.text("!", radius * 1.3, GOLD, bold=True, center=centre)
+    canvas.capsule(centre - (0, radius * 0.45), centre + Vector2(0, radius * 0.1), radius * 0.14, radius * 0.09, GOLD)
+    canvas.disc(centre + Vector2(0, radius * 0.48), radius * 0.12, GOLD)
     course = viewport.asteroid(flight, flight.start_s + 0.3)[0] - centre
     if course:
         heading = course.normalize()

@@ -1,6 +1,6 @@
 """A figure as a body of light, with its skeleton inside like a constellation."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 import pygame
@@ -10,7 +10,7 @@ from cuedid_game.app.view import Figure
 from cuedid_game.game.stance import SHOULDERS
 from cuedid_game.skeleton import KINECT_V1, Joint, Tracking
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.theme import BLUE, CYAN, NAVY, WHITE, Colour, dim, mix
+from cuedid_game.ui.theme import BLUE, CYAN, NAVY, NIGHT, WHITE, Colour, dim, mix
 from cuedid_game.ui.viewport import Viewport
 
 HANDS = (Joint.HAND_LEFT, Joint.HAND_RIGHT)
@@ -26,16 +26,7 @@ _FLESH = {
     for first, limb in ((4, _ARM), (8, _ARM), (12, _LEG), (16, _LEG))
     for index, radii in enumerate(limb)
 } | {(7, 21): (0.024, 0.015), (11, 23): (0.024, 0.015), (6, 22): (0.014, 0.010), (10, 24): (0.014, 0.010)}
-_RIM = 0.011
-_GLOW_REACH = 0.17
-_GLOW_CELLS = 130  # Light is blurred on a grid with this many cells to a body's height.
-
-
-class _Capsule(NamedTuple):
-    start: Vector2
-    end: Vector2
-    radius: float
-    end_radius: float
+_RIM = 0.009
 
 
 def apparent_height(points: np.ndarray) -> float:
@@ -57,17 +48,19 @@ def draw_body(canvas: Canvas, viewport: Viewport, figure: Figure, colour: Colour
     far = 2 * max(canvas.rect.size)
     points = viewport.to_canvas(figure.points).clip(-far, far)
     height = min(apparent_height(points), far)
-    joints = {index: Vector2(point) for index, point in enumerate(points.tolist()) if np.isfinite(point).all()}
+    joints = {index: Vector2(point) for index, point in enumerate(points.tolist()) if math.isfinite(sum(point))}
     if height < 10:
         return
-    _draw_flesh(canvas, _flesh(joints, height), height, colour)
+    if len(parts := _flesh(joints, height)):
+        _draw_flesh(canvas, parts, height, colour)
     _draw_constellation(canvas, joints, figure.states, height, colour)
     if figure.label:
         crown = joints.get(Joint.HEAD) or min(joints.values(), key=lambda joint: joint.y)
         _draw_label(canvas, figure.label, crown - (0, 0.1 * height), colour)
 
 
-def _flesh(joints: dict[int, Vector2], height: float) -> list[_Capsule]:
+def _flesh(joints: dict[int, Vector2], height: float) -> np.ndarray:
+    """The body as capsules (n, 6): x and y of one end and of the other, then the radii there."""
     parts = [(joints[a], joints[b], *radii) for (a, b), radii in _FLESH.items() if a in joints and b in joints]
     if Joint.SHOULDER_LEFT in joints and Joint.SHOULDER_RIGHT in joints:
         parts += _trunk(joints, height)
@@ -77,7 +70,7 @@ def _flesh(joints: dict[int, Vector2], height: float) -> list[_Capsule]:
         head = joints[Joint.HEAD]
         chin = head.move_towards(joints.get(Joint.NECK, head), 0.02 * height)
         parts.append((head + (head - chin) * 0.4, chin, 0.056, 0.046))
-    return [_Capsule(start, end, radius * height, end_radius * height) for start, end, radius, end_radius in parts]
+    return np.array([(*start, *end, r * height, end_r * height) for start, end, r, end_r in parts])
 
 
 def _trunk(joints: dict[int, Vector2], height: float) -> list[tuple[Vector2, Vector2, float, float]]:
@@ -96,36 +89,45 @@ def _trunk(joints: dict[int, Vector2], height: float) -> list[tuple[Vector2, Vec
     return parts
 
 
-def _draw_flesh(canvas: Canvas, parts: list[_Capsule], height: float, colour: Colour) -> None:
+def _draw_flesh(canvas: Canvas, parts: np.ndarray, height: float, colour: Colour) -> None:
     """A halo, a bright silhouette on it, and a soft dark core that leaves only the rim shining."""
-    ends = np.array([end for part in parts for end in part[:2]]).reshape(-1, 2) * canvas.scale
-    if not len(ends):
-        return
-    reach = _GLOW_REACH * height * canvas.scale
-    corner, far_corner = ends.min(axis=0) - reach, ends.max(axis=0) + reach
-    box = pygame.Rect(corner.tolist(), (far_corner - corner).tolist()).clip(canvas.surface.get_rect())
-    if min(box.size) < 8:
-        return
-
-    def add_blurred(shade: Colour, growth: float, n_cells: int, blur: int, mode: int) -> None:
-        shrink = min(1.0, n_cells / (height * canvas.scale))
-        grid = Canvas(Surface((box.width * shrink + 2, box.height * shrink + 2), 0, 32))
-        stretch = Vector2(grid.surface.size).elementwise() / Vector2(box.size)
-        grid.scale = 1.0
-        for start, end, *radii in parts:
-            a, b = ((point * canvas.scale - box.topleft).elementwise() * stretch for point in (start, end))
-            radius, end_radius = (max(0.0, r + growth * height) * canvas.scale * shrink for r in radii)
-            grid.capsule(a, b, radius, end_radius, shade)
-        soft = pygame.transform.box_blur(pygame.transform.box_blur(grid.surface, blur), blur)
-        canvas.surface.blit(pygame.transform.smoothscale(soft, box.size), box, special_flags=mode)
-
-    add_blurred(dim(mix(colour, BLUE, 0.65), 0.8), 0.008, _GLOW_CELLS // 2, 2, pygame.BLEND_RGB_ADD)
+    pixels, height_px = parts * canvas.scale, height * canvas.scale
+    halo = dim(mix(colour, BLUE, 0.65) if colour == CYAN else colour, 0.75)
+    _blend_soft(canvas.surface, pixels, 0.004 * height_px, height_px / 40, 2, halo, pygame.BLEND_RGB_ADD)
     rim = mix(colour, WHITE, 0.25)
-    for part in parts:
-        canvas.capsule(*part, rim)
-    core = mix(NAVY, mix(colour, BLUE, 0.6), 0.42)
-    shadow = (max(0, rim[0] - core[0]), max(0, rim[1] - core[1]), max(0, rim[2] - core[2]))
-    add_blurred(shadow, -_RIM, 2 * _GLOW_CELLS, 1, pygame.BLEND_RGB_SUB)
+    for x, y, end_x, end_y, radius, end_radius in parts.tolist():
+        canvas.capsule((x, y), (end_x, end_y), radius, end_radius, rim)
+    red, green, blue = (pygame.Color(rim) - pygame.Color(mix(NIGHT, halo, 0.55))).rgb
+    _blend_soft(canvas.surface, pixels, -_RIM * height_px, height_px / 170, 1, (red, green, blue), pygame.BLEND_RGB_SUB)
+
+
+def _blend_soft(
+    surface: Surface, parts: np.ndarray, growth: float, cell: float, blur: int, colour: Colour, mode: int
+) -> None:
+    """Blend in the capsules, thicker by ``growth``, from a grid of ``cell`` pixels that is blurred by ``blur`` cells.
+
+    Blurring at the window's resolution would take most of a frame.
+    """
+    ends, cell = parts[:, :4].reshape(-1, 2), max(cell, 1.0)
+    margin = parts[:, 4:].max() + growth + (blur + 2) * cell
+    corner, far_corner = ends.min(axis=0) - margin, ends.max(axis=0) + margin
+    box = pygame.Rect(corner.tolist(), (far_corner - corner).tolist()).clip(surface.get_rect())
+    if min(box.size) < 2 * cell:
+        return
+    n_cells = (np.array(box.size) / cell).astype(int)
+    # The grid is drawn twice too fine and shrunk. Enlarging then puts its outer cells' centres on the box's edges.
+    fine = Surface((2 * n_cells + 2).tolist(), 0, 32)
+    points = ((ends - box.topleft) * 2 * n_cells / box.size + 1).reshape(-1, 2, 2)
+    radii = np.maximum(parts[:, 4:] + growth, 0) * 2 / cell
+    along = points[:, 1] - points[:, 0]
+    across = along[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
+    offsets = across[:, None] * np.maximum(radii[..., None] - 0.5, 0)
+    for side, other_side in zip((points + offsets).tolist(), (points - offsets).tolist(), strict=True):
+        pygame.draw.polygon(fine, colour, side + other_side[::-1])
+    for centre, radius in zip((points + 0.5).reshape(-1, 2).tolist(), (radii + 0.4).ravel().tolist(), strict=True):
+        pygame.draw.circle(fine, colour, centre, radius)
+    grid = pygame.transform.box_blur(pygame.transform.smoothscale(fine, (n_cells + 1).tolist()), blur)
+    surface.blit(pygame.transform.smoothscale(grid, box.size), box, special_flags=mode)
 
 
 def _draw_constellation(
@@ -134,7 +136,7 @@ def _draw_constellation(
     tracked = (states == Tracking.TRACKED).tolist()
     for a, b in KINECT_V1.bones:
         if a in joints and b in joints and tracked[a] and tracked[b]:
-            canvas.line([joints[a], joints[b]], mix(colour, BLUE, 0.35), 0.004 * height)
+            canvas.capsule(joints[a], joints[b], 0.0015 * height, 0.0015 * height, mix(NAVY, colour, 0.75))
     for index, joint in joints.items():
         if index >= KINECT_V1.n_joints:
             break
@@ -144,8 +146,8 @@ def _draw_constellation(
             canvas.glow(joint, 0.09 * height, colour, 0.9)
             canvas.disc(joint, 0.013 * height, WHITE)
         else:
-            canvas.glow(joint, 0.028 * height, colour, 0.7)
-            canvas.disc(joint, 0.005 * height, WHITE)
+            canvas.glow(joint, 0.03 * height, colour, 0.6)
+            canvas.glow(joint, 0.013 * height, WHITE)
 
 
 def _draw_label(canvas: Canvas, label: str, above: Vector2, colour: Colour) -> None:

@@ -1,14 +1,14 @@
 """Buttons: where they go and how they look."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from pygame import FRect, Vector2
 
 from cuedid_game.app.view import Choice
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.theme import BLUE, CYAN, MIST, NAVY, NIGHT, SLATE, WHITE, mix
+from cuedid_game.ui.theme import BLUE, CYAN, NAVY, NIGHT, SLATE, WHITE, mix
 
 DWELL_S = 1.3
 Row = Sequence[Choice]
@@ -20,7 +20,7 @@ class Button:
 
     index: int
     choice: Choice
-    rect: FRect = field(hash=False)
+    rect: FRect
     dwell_s: float = DWELL_S
 
 
@@ -70,16 +70,31 @@ def neighbour(buttons: Sequence[Button], start: Button, heading: Vector2) -> But
     return min(ahead, key=lambda scored: scored[0])[1] if ahead else start
 
 
-def draw_button(canvas: Canvas, button: Button, size: float, is_lit: bool) -> None:
+def draw_buttons(canvas: Canvas, buttons: Sequence[Button], largest: float, lit: Collection[int | None]) -> None:
+    """Draw buttons, with the same size of type on all that have the same width."""
+    sizes: dict[float, float] = {}
+    for button in buttons:
+        wanted = min(largest, button.rect.height * 0.56)
+        fitted = canvas.fitting_size(button.choice.label, wanted, _room(button))
+        sizes[button.rect.width] = min(sizes.get(button.rect.width, wanted), max(fitted, 0.7 * wanted))
+    for button in buttons:
+        _draw_button(canvas, button, sizes[button.rect.width], button.index in lit)
+
+
+def _room(button: Button) -> tuple[float, float]:
+    return button.rect.width - min(40.0, button.rect.height * 0.4), button.rect.height - 8
+
+
+def _draw_button(canvas: Canvas, button: Button, size: float, is_lit: bool) -> None:
     """A lit button is larger and brighter. A switch that is on is filled and ticked."""
     choice, rect = button.choice, button.rect
     radius = min(26.0, rect.height / 4)
-    fill = CYAN if choice.selected else mix(NAVY, BLUE, 0.6 if is_lit else 0.14)
+    fill = CYAN if choice.selected else mix(NAVY, BLUE, 0.7 if is_lit else 0.14)
     edge = WHITE if is_lit else SLATE if choice.selected is False else mix(CYAN, BLUE, 0.5)
-    ink = NIGHT if choice.selected else MIST if choice.selected is False and not is_lit else WHITE
     canvas.card(rect.inflate(radius / 2, radius / 2) if is_lit else rect, fill, edge, radius)
-    tick = size * 0.8 if choice.selected else 0.0
-    words = canvas.typeset(choice.label, size, ink, (rect.width - radius * 1.4 - tick, rect.height - 8), bold=True)
-    placed = canvas.place(words, center=(rect.centerx + tick / 2, rect.centery))
+    ink = NIGHT if choice.selected else WHITE
+    canvas.place(canvas.typeset(choice.label, size, ink, _room(button), bold=True), center=rect.center)
     if choice.selected:
-        canvas.tick((placed.left - tick * 0.62, rect.centery), size * 0.3, ink)
+        badge = (rect.right - radius * 0.5, rect.top + radius * 0.5)
+        canvas.disc(badge, radius * 0.95, WHITE)
+        canvas.tick(badge, radius * 0.6, NIGHT)

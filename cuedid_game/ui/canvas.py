@@ -12,7 +12,7 @@ from pygame.typing import Point
 
 from cuedid_game.paths import ASSETS
 from cuedid_game.ui import text as typesetting
-from cuedid_game.ui.theme import WHITE, Colour, dim
+from cuedid_game.ui.theme import NIGHT, WHITE, Colour, dim
 
 _UNBOUNDED = 10_000
 
@@ -46,6 +46,12 @@ class Canvas:
         box_px = (self.pixels(box[0]), self.pixels(box[1]))
         return typesetting.render(text, self.pixels(size), colour, bold, box_px, centred)
 
+    def fitting_size(self, text: str, size: float, box: Point) -> float:
+        """The size, at most ``size``, at which bold ``text`` fits ``box``."""
+        return (
+            typesetting.fit(text, self.pixels(size), True, (self.pixels(box[0]), self.pixels(box[1])))[1] / self.scale
+        )
+
     def text(
         self,
         text: str,
@@ -61,6 +67,12 @@ class Canvas:
         box = (width, size * typesetting.LINE_HEIGHT)
         return self.place(self.typeset(text, size, colour, box, bold, centred=False), opacity, **anchor)
 
+    def shout(self, text: str, size: float, colour: Colour, opacity: float, centre: Point) -> None:
+        """Bold text with a dark edge, which can be read over anything."""
+        for angle in range(0, 360, 60):
+            self.text(text, size, NIGHT, bold=True, opacity=opacity**3, center=Vector2(5, 0).rotate(angle) + centre)
+        self.text(text, size, colour, bold=True, opacity=opacity, center=centre)
+
     def card(self, rect: FRect, fill: Colour, edge: Colour, radius: float = 26, opacity: float = 0.9) -> None:
         """A rounded rectangle."""
         size = (self.pixels(rect.width), self.pixels(rect.height))
@@ -70,7 +82,9 @@ class Canvas:
     def glow(self, centre: Point, radius: float, colour: Colour, brightness: float = 1.0) -> None:
         """Add soft light. Sizes and brightnesses come in steps, so that few pictures need keeping."""
         radius_px = round(1.1 ** round(math.log(self.pixels(min(radius, 300)), 1.1)))
-        light = _glow(radius_px, dim(colour, round(min(max(brightness, 0), 1) * 16) / 16))
+        if brightness < 1 / 32:
+            return
+        light = glow_picture(radius_px, colour, round(brightness * 16) / 16)
         corner = (centre[0] * self.scale - radius_px, centre[1] * self.scale - radius_px)
         self.surface.blit(light, corner, special_flags=pygame.BLEND_RGB_ADD)
 
@@ -88,14 +102,22 @@ class Canvas:
 
     def capsule(self, start: Point, end: Point, radius: float, end_radius: float, colour: Colour) -> None:
         """A line with round ends, which may taper."""
-        a, b = Vector2(start), Vector2(end)
+        surface, scale = self.surface, self.scale
+        a, b = Vector2(start) * scale, Vector2(end) * scale
+        radius, end_radius = radius * scale - 0.5, end_radius * scale - 0.5
         if a != b:
             across = (b - a).normalize().rotate(90)
-            near, far = (across * max(0.0, r - 0.5 / self.scale) for r in (radius, end_radius))
-            self.polygon([a + near, b + far, b - far, a - near], colour)
-        for centre, r in ((a, radius), (b, end_radius)):
-            if r * self.scale >= 2:
-                self.disc(centre, r - 0.5 / self.scale, colour)
+            # pygame fills to whole pixels only, so the fill stops short and two smooth outlines make the edge.
+            for inset in (0.0, 0.45, 0.8):
+                near, far = across * max(radius - inset, 0), across * max(end_radius - inset, 0)
+                corners = (a + near, b + far, b - far, a - near)
+                if inset < 0.8:
+                    pygame.draw.aalines(surface, colour, True, corners)
+                elif near or far:
+                    pygame.draw.polygon(surface, colour, [round(corner) for corner in corners])
+        for centre, cap in ((a, radius), (b, end_radius)):
+            if cap >= 1.5:
+                pygame.draw.aacircle(surface, colour, round(centre), round(cap + 0.3))
 
     def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
         for start, end in pairwise(points):
@@ -150,9 +172,9 @@ def _card(size: tuple[int, int], fill: Colour, edge: Colour, radius: int, edge_p
 
 
 @lru_cache(maxsize=512)
-def _glow(radius_px: int, colour: Colour) -> Surface:
+def glow_picture(radius_px: int, colour: Colour, brightness: float) -> Surface:
     light = pygame.transform.smoothscale(_white_glow(), (2 * radius_px, 2 * radius_px))
-    light.fill(colour, special_flags=pygame.BLEND_RGB_MULT)
+    light.fill(dim(colour, brightness), special_flags=pygame.BLEND_RGB_MULT)
     return light
 
 

@@ -4,18 +4,21 @@ from pygame import FRect
 
 from cuedid_game.app.view import Hud
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MIST, NAVY, SLATE, WHITE
+from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MIST, NAVY, SLATE, WHITE, ramp
 
 HEIGHT = 230
 _MARGIN = 48
 _MOST_PIPS = 20
+_COUNTING_S = 0.5
 
 
 def corner_width(screen: FRect) -> float:
     return min(450.0, screen.width * 0.42)
 
 
-def draw_hud(canvas: Canvas, hud: Hud) -> None:
+def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:
+    """The score counts up to its value in the moment after a trial."""
+    score = hud.score - round(hud.gained * (1 - ramp(since_trial_s / _COUNTING_S)))
     width = corner_width(canvas.rect)
     title = canvas.text(hud.title, 50, width=width, bold=True, topleft=(_MARGIN, 36))
     if hud.total:
@@ -23,7 +26,7 @@ def draw_hud(canvas: Canvas, hud: Hud) -> None:
         canvas.text(f"{hud.done} of {hud.total}", 42, MIST, topleft=(title.x, 154))
 
     right = canvas.rect.right - _MARGIN
-    line = canvas.text(f"{hud.score:,}", 104, GOLD, width=width, bold=True, topright=(right, 8))
+    line = canvas.text(f"{score:,}", 104, GOLD, width=width, bold=True, topright=(right, 8))
     if hud.best:
         is_beaten = hud.score > hud.best
         words, colour = ("New best!", GOLD) if is_beaten else (f"Best {hud.best:,}", MIST)

@@ -14,8 +14,11 @@ _PICTURE = 190
 _PADDING = 34
 
 
-def draw_notice(canvas: Canvas, notice: Notice, below_hud: bool, now_s: float) -> None:
-    """Draw a notice above the player's head: between the corners of the HUD, or under them on a narrow screen."""
+def draw_notice(canvas: Canvas, notice: Notice, below_hud: bool, shown: float, now_s: float) -> None:
+    """Draw a notice above the player's head: between the corners of the HUD, or under them on a narrow screen.
+
+    It slides down from the top as ``shown`` rises to 1.
+    """
     width, top = min(canvas.rect.width - 96, 1300), 32.0
     between = canvas.rect.width - 2 * hud.corner_width(canvas.rect) - 120
     if below_hud and between >= 700:
@@ -25,7 +28,7 @@ def draw_notice(canvas: Canvas, notice: Notice, below_hud: bool, now_s: float) -
     picture = _PICTURE if notice.guide else 0
     words = canvas.typeset(notice.text, 58, WHITE, (width - picture - 2 * _PADDING, 200), True, centred=not picture)
     size = (words.width / canvas.scale + picture + 2 * _PADDING, max(words.height / canvas.scale, picture) + 30)
-    card = FRect((0, 0), size).move_to(midtop=(canvas.rect.centerx, top))
+    card = FRect((0, 0), size).move_to(midtop=(canvas.rect.centerx, top - (1 - shown) * (top + size[1])))
     canvas.card(card, NAVY, SLATE, 32)
     canvas.place(words, midright=(card.right - _PADDING, card.centery))
     if notice.guide:

@@ -9,7 +9,7 @@ from pygame import FRect, Surface, Vector2
 
 from cuedid_game.app.view import Mood, View
 from cuedid_game.ui.asteroids import draw_rock
-from cuedid_game.ui.buttons import draw_button
+from cuedid_game.ui.buttons import draw_buttons
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.keyboard import NameEntry
 from cuedid_game.ui.menu import Menu
@@ -47,8 +47,7 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
     for words, place in layout.captions:
         canvas.text(words, 44, MIST, width=place.width, midright=place.midright)
     hovered = menu.dwell.hovered.index if menu.dwell.hovered and menu.dwell.is_ready else None
-    for button in layout.buttons:
-        draw_button(canvas, button, min(56.0, button.rect.height * 0.56), button.index in {menu.focus, hovered})
+    draw_buttons(canvas, layout.buttons, 56, {menu.focus, hovered})
     if layout.buttons:
         foot = (layout.column.centerx, canvas.rect.bottom - 26)
         canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width, midbottom=foot)

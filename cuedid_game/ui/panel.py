@@ -1,20 +1,17 @@
 """The operator's panel: tracking health, the posterior, each cue's gain, and the operator's buttons."""
 
-import math
-from collections.abc import Sequence
-
 import pygame
 from pygame import FRect, Surface
 
 from cuedid_game.app.view import Panel
-from cuedid_game.ui.buttons import Button, arrange, button_at, draw_button, in_rows
+from cuedid_game.ui.buttons import Button, arrange, button_at, draw_buttons, in_rows
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import AMBER, CYAN, GOLD, MIST, NAVY, NIGHT, SLATE, WHITE, Colour, mix
 
 SIZE = (560, 1080)
 KEYS = tuple(range(pygame.K_F1, pygame.K_F10 + 1))
 _MARGIN = 28
-_MOST_PEOPLE = 7
+_MOST_PEOPLE = 10
 _MOST_CUES = 24
 _HEADING = 1.7  # A heading's height, in rows.
 
@@ -41,16 +38,14 @@ class PanelPane:
         canvas.line([canvas.rect.topleft, canvas.rect.bottomleft], SLATE, 4)
         self._draw_readings()
         hovered = self.button_at(mouse)
-        for button in self.buttons:
-            draw_button(canvas, button, min(25.0, button.rect.height * 0.5), button is hovered)
-            if button.index < len(KEYS):
-                ink = NIGHT if button.choice.selected else MIST
-                canvas.text(f"F{button.index + 1}", 14, ink, topleft=button.rect.move(9, 3).topleft)
+        draw_buttons(canvas, self.buttons, 25, {hovered.index if hovered else None})
+        for button in self.buttons[: len(KEYS)]:
+            canvas.text(f"F{button.index + 1}", 14, MIST, topleft=button.rect.move(9, 3).topleft)
         keys = "Tab  panel      F11  full screen      M  mute      Esc  back"
         canvas.text(keys, 19, MIST, midbottom=canvas.rect.move(0, -12).midbottom)
 
     def _draw_readings(self) -> None:
-        people = _likeliest(self.panel.posterior)
+        people = self.panel.posterior[:_MOST_PEOPLE]
         gains = sorted(self.panel.gains.items(), key=lambda gain: -gain[1])[:_MOST_CUES]
         sections = [rows for rows in (self.panel.health, people, gains) if rows]
         n_rows = sum(len(rows) + _HEADING for rows in sections)
@@ -85,15 +80,6 @@ class PanelPane:
         if share > 0.002:
             self.canvas.line([(start, row.centery), (start + length * min(share, 1), row.centery)], colour, thickness)
         self._draw_row(name, value, 0.16)
-
-
-def _likeliest(posterior: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-    """The most probable people, and the rest in one row."""
-    ranked = sorted(posterior, key=lambda entry: -entry[1])
-    if len(ranked) <= _MOST_PEOPLE:
-        return ranked
-    rest = ranked[_MOST_PEOPLE - 1 :]
-    return [*ranked[: _MOST_PEOPLE - 1], (f"{len(rest)} others", math.fsum(probability for _, probability in rest))]
 
 
 def _percent(probability: float) -> str:

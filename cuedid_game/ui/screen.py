@@ -1,9 +1,11 @@
 """The player's screen: everything of a `View` but the operator's panel and the timeline."""
 
-import numpy as np
-from pygame import FRect, Surface
+import math
 
-from cuedid_game.app.view import Mood, View
+import numpy as np
+from pygame import Surface
+
+from cuedid_game.app.view import Mood, Notice, View
 from cuedid_game.ui import asteroids, hud, pages
 from cuedid_game.ui.body import apparent_height, draw_body, shoulder_centre
 from cuedid_game.ui.buttons import Button
@@ -17,6 +19,8 @@ from cuedid_game.ui.trails import Trails
 from cuedid_game.ui.viewport import Viewport
 
 _VIEWPORT_LAG_S = 0.22
+_NOTICE_LAG_S = 0.07
+_BEHIND_WORDS = 0.62  # The sky's brightness behind a page.
 
 
 class Screen:
@@ -29,6 +33,9 @@ class Screen:
         self._view = View()
         self._cursor = HandCursor()
         self._trails = Trails()
+        self._brightness = 1.0
+        self._notice: Notice | None = None
+        self._notice_shown = 0.0
 
     def follow(self, surface: Surface, view: View, elapsed_s: float) -> Button | None:
         """Take up a new view. Gives the button that a hand has pressed, if any."""
@@ -43,21 +50,25 @@ class Screen:
         share = easing(elapsed_s, _VIEWPORT_LAG_S) if self._view.figures else 1.0
         self.viewport = self.viewport.towards(self._framing(view), share)
         self._trails.follow(view.figures[0] if view.figures else None, view.time_s)
+        is_reading = view.page is not None and view.page.mood != Mood.ATTRACT
+        self._brightness += ((_BEHIND_WORDS if is_reading else 1) - self._brightness) * easing(elapsed_s, 0.2)
+        self._notice = view.notice or self._notice
+        self._notice_shown += (bool(view.notice) - self._notice_shown) * easing(elapsed_s, _NOTICE_LAG_S)
         self._view = view
         return pressed
 
     def draw(self, now_s: float) -> None:
         canvas, viewport, view = self.canvas, self.viewport, self._view
-        draw_sky(canvas, now_s)
+        draw_sky(canvas, now_s, self._brightness)
         if self.menu:
             pages.draw_backdrop(canvas, self.menu, now_s)
         self._draw_figures()
         if view.hud and not self.menu:
-            hud.draw_hud(canvas, view.hud)
+            hud.draw_hud(canvas, view.hud, view.time_s - view.last_trial.end_s if view.last_trial else math.inf)
         if self.menu:
             pages.draw_page(canvas, viewport, self.menu, view)
-        if view.notice:
-            draw_notice(canvas, view.notice, view.hud is not None, now_s)
+        if self._notice and self._notice_shown > 0.01:
+            draw_notice(canvas, self._notice, view.hud is not None, self._notice_shown, now_s)
         hud.draw_banner(canvas, view.banner)
         if view.flight:
             asteroids.draw_flight(canvas, viewport, view.flight, view.time_s)
@@ -79,5 +90,5 @@ class Screen:
             shoulders, height = shoulder_centre(points), apparent_height(points)
             is_seen = height > 0 and np.isfinite(shoulders).all()
             return Viewport.of_body(self.menu.layout.stand, shoulders, height) if is_seen else self.viewport
-        area: FRect = self.canvas.rect
+        area = self.canvas.rect
         return Viewport.of_stage(area, view.stance) if view.stance else Viewport.of_camera(area)

@@ -5,23 +5,33 @@ from functools import lru_cache
 import numpy as np
 import pygame
 
-from cuedid_game.ui.canvas import Canvas, artwork
-from cuedid_game.ui.theme import MIST, WHITE
+from cuedid_game.ui.canvas import Canvas, artwork, glow_picture
+from cuedid_game.ui.theme import WHITE, dim
 
 _HORIZON = 0.84  # How far down the picture the planet begins.
+_MOST_STRETCH = 1.6
 _STARS = np.random.default_rng(1).random((70, 3)).tolist()
 
 
-def draw_sky(canvas: Canvas, now_s: float) -> None:
-    canvas.surface.blit(_nebula(canvas.surface.size))
-    width, height = canvas.rect.size
-    for x, y, nearness in _STARS:
-        at = ((x * width - now_s * (2 + 9 * nearness**2)) % width, y * height * _HORIZON)
-        canvas.glow(at, 3 + 4 * nearness**3, WHITE)
-        if nearness > 0.8:
-            canvas.glow(at, 20, MIST, 0.25)
+def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
+    width, height = canvas.surface.size
+    canvas.surface.blit(_nebula(width, height))
+    stars = [
+        (
+            glow_picture(2 + round(5 * canvas.scale * nearness**3), WHITE, 1.0),
+            ((x * width - now_s * canvas.scale * (2 + 9 * nearness**2)) % width, y * height * _HORIZON),
+        )
+        for x, y, nearness in _STARS
+    ]
+    canvas.surface.fblits(stars, pygame.BLEND_RGB_ADD)
+    if brightness < 0.99:
+        canvas.surface.fill(dim(WHITE, brightness), special_flags=pygame.BLEND_RGB_MULT)
 
 
 @lru_cache(maxsize=2)
-def _nebula(size: tuple[int, int]) -> pygame.Surface:
-    return pygame.transform.smoothscale(artwork("nebula.jpg"), size)
+def _nebula(width: int, height: int) -> pygame.Surface:
+    """The picture, stretched to the window, or cropped too where that would distort it much."""
+    picture = artwork("nebula.jpg")
+    whole = picture.get_rect()
+    part = whole.move_to(width=min(whole.width, _MOST_STRETCH * whole.height * width / height), centerx=whole.centerx)
+    return pygame.transform.smoothscale(picture.subsurface(part), (width, height))

@@ -53,6 +53,7 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
     return block
 
 
+@lru_cache(maxsize=256)
 def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list[str], int]:
     """The lines and size at which ``text`` fits ``box``. What does not fit even in the smallest type is cut off."""
     paragraphs = ["".join(map(_printable, line)) for line in text.splitlines()] or [""]

@@ -20,8 +20,12 @@ ROSE = (255, 128, 150)
 
 
 def mix(start: Colour, end: Colour, amount: float) -> Colour:
-    red, green, blue = (round(a + (b - a) * amount) for a, b in zip(start, end, strict=True))
-    return red, green, blue
+    (red, green, blue), (to_red, to_green, to_blue), rest = start, end, 1 - amount
+    return (
+        round(red * rest + to_red * amount),
+        round(green * rest + to_green * amount),
+        round(blue * rest + to_blue * amount),
+    )
 
 
 def dim(colour: Colour, brightness: float) -> Colour:

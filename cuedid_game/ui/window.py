@@ -19,6 +19,8 @@ from cuedid_game.ui.timeline import Timeline
 FRAME_RATE = 60
 _LONGEST_STEP_S = 0.1  # A stall must not count as time spent on a button.
 _MOUSE_IDLE_S = 3.0
+_REPEATING = {pygame.K_LEFT, pygame.K_RIGHT, pygame.K_BACKSPACE}
+_REPEAT_AFTER_S, _REPEAT_EVERY_S = 0.4, 0.06
 
 
 def run(show: Show, *, fullscreen: bool = False, operator: bool = False, muted: bool = False) -> None:
@@ -58,9 +60,9 @@ class Window:
         self._mouse_idle_s = 0.0
         self._drawn_s: float | None = None
         self._has_answered = False
+        self._held_key, self._held_s = 0, 0.0
         if fullscreen:
             self._toggle_fullscreen()
-        pygame.key.set_repeat(400, 50)
         pygame.key.start_text_input()
         fonts.list_in_background()
 
@@ -80,6 +82,7 @@ class Window:
         self._drawn_s, self._has_answered = now_s, False
         for event in pygame.event.get():
             self._handle(event)
+        self._repeat_key(elapsed_s)
         if self._show.done or not self.is_open:
             return
         self._view = self._show.update(now_s, self._pointer())
@@ -138,6 +141,7 @@ class Window:
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._click(window, event.pos)
         elif event.type == pygame.KEYDOWN:
+            self._held_key, self._held_s = event.key, 0.0
             self._key(event.key)
         elif event.type == pygame.TEXTINPUT and menu and menu.page.on_name:
             menu.write(event.text)
@@ -176,6 +180,13 @@ class Window:
             timeline.steer(view.transport, key)
         elif menu:
             self._press(menu.key(key))
+
+    def _repeat_key(self, elapsed_s: float) -> None:
+        """Only harmless keys repeat. A held Enter or Esc would run through page after page."""
+        self._held_s += elapsed_s
+        if self._held_key in _REPEATING and self._held_s > _REPEAT_AFTER_S and pygame.key.get_pressed()[self._held_key]:
+            self._held_s -= _REPEAT_EVERY_S
+            self._key(self._held_key)
 
     def _go_back(self) -> None:
         if self._view.back:
