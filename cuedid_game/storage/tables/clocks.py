@@ -45,7 +45,8 @@ def read_clock(table: Table, parts: list[np.ndarray], options: ReadOptions) -> C
     """``parts`` are the rows of each body and take, within which time has to advance."""
     if options.fps is not None:
         return _even_clock(table, parts, options.fps)
-    clocks, faults = [], []
+    clocks: list[Clock] = []
+    faults = []
     for name in [table.column(options.time_column)] if options.time_column else _candidates(table):
         try:
             clocks += filter(None, [_read_column(table, name, parts, options.time_unit)])
@@ -123,7 +124,7 @@ def _find_unit(name: str, step: float) -> TimeUnit:
 
 
 def _read_text(table: Table, name: str, example: str) -> Clock:
-    """Dates that begin with the year are read whole. Of others only the time of day is used, so 01/02 cannot mislead."""
+    """Dates that begin with the year are read whole. Of others only the time is used, so 01/02 cannot mislead."""
     if re.match(r"\d{4}[-/]\d\d[-/]\d\d", example):
         dates = pd.to_datetime(table.cells[name].astype(object), format="ISO8601", utc=True, errors="coerce")
         if dates.count() == table.cells[name].count():

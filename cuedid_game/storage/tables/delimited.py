@@ -3,6 +3,7 @@
 import csv
 import re
 import statistics
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import TextIO
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.tables.cells import Table, decimal_mark, is_number
-from cuedid_game.storage.tables.names import AXES, Role, meaning
+from cuedid_game.storage.tables.names import AXES, Meaning, Role, meaning
 
 SEPARATORS = "\t;,| "
 MAX_COLUMNS = 2000
@@ -99,7 +100,7 @@ def _find_header(rows: list[Row]) -> tuple[Row, int]:
     if start is None:
         raise CuedIdError(f"there are no rows below the header in line {at + 1}.")
     header = rows[at]
-    if at and [meaning(cell) for cell in header].count((Role.X, "")) > 1:
+    if at and [meaning(cell) for cell in header].count(Meaning(Role.X)) > 1:
         header = _join_headers(rows[at - 1], header)
     return header[: len(_trim(header))], start
 
@@ -111,7 +112,7 @@ def _leads(rows: list[Row], at: int) -> bool:
 
 def _join_headers(joints: Row, axes: Row) -> Row:
     """One header from two, where a joint's name stands once above its x, y and z."""
-    above = accumulate(joints + [""] * len(axes), lambda left, cell: cell or left)
+    above: Iterable[str] = accumulate(joints + [""] * len(axes), lambda left, cell: cell or left)
     of_joint = (*AXES, Role.STATE)
     return [
         f"{joint} {cell}" if meaning(cell).role in of_joint else cell or joint

@@ -41,7 +41,7 @@ def _by_joint_names(sample: Table, typical: dict[str, str]) -> dict[str, str]:
 
 def _holds_states(sample: Table, name: str) -> bool:
     try:
-        return bool(sample.states(name).max() > 1)
+        return bool(sample.states(name).max() > 1) or not pd.api.types.is_numeric_dtype(sample.cells[name])
     except CuedIdError:
         return False
 
@@ -58,7 +58,7 @@ def _in_sdk_order(sample: Table, typical: dict[str, str], notes: list[str]) -> d
                 notes.append(f"Columns {first + 1} to {first + size} are taken to be in the SDK's joint order.")
                 fourth = values[:, first + 3 : first + size : 4]
                 # Some recorders put a confidence or a flag, from 0 to 1, where others put the state.
-                members = _MEMBERS if stride == 4 and not np.nanmax(fourth, initial=0) == 1 else _MEMBERS[:3]
+                members = _MEMBERS if stride == 4 and np.nanmax(fourth, initial=0) != 1 else _MEMBERS[:3]
                 return {
                     columns[first + joint * stride + place]: f"joint {joint} {member}"
                     for joint in range(layout.n_joints)

@@ -107,4 +107,5 @@ def _tabulate(rows: list[_Row]) -> pd.DataFrame:
         parts.append(pd.DataFrame([values[place] for place in places], index=places, columns=columns))
     # As objects, so that a missing tracking id does not turn the others into floats.
     members = pd.DataFrame(list(plain), dtype=object)
-    return members.join(pd.concat(parts), lsuffix=" again").set_axis(list(lines))
+    cells = pd.concat([members, pd.concat(parts).sort_index()], axis=1)
+    return cells.loc[:, ~cells.columns.duplicated()].set_axis(list(lines))

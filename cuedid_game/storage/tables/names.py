@@ -58,6 +58,12 @@ def squash(name: object) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
+def as_label(cell: object) -> str:
+    """A cell as printable text with single spaces, without the ".0" that a spreadsheet may add to a number."""
+    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", "".join(filter(str.isprintable, text)))
+
+
 def _spellings() -> dict[str, Joint]:
     spellings = {"pelvis": Joint.SPINE_BASE, "midspine": Joint.SPINE_MID, **_V1_NAMES}
     for joint in Joint:
@@ -73,7 +79,7 @@ JOINT_NAMES = _spellings()
 
 def joint_name(cell: object) -> str:
     """The joint that a cell names, as a key of `JOINT_NAMES` or a number; empty if it names none."""
-    name = _FILLER.sub("", squash(str(cell).strip().removesuffix(".0")))
+    name = _FILLER.sub("", squash(as_label(cell)))
     return name if name in JOINT_NAMES else "".join(re.findall("^j?([0-9]{1,2})$", name))
 
 

@@ -1,6 +1,8 @@
 """What a user can say about a skeleton table where the file itself leaves doubt."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 
@@ -31,3 +33,22 @@ class ReadOptions:
     time_unit: TimeUnit | None = None
     fps: float | None = None
     body_column: str | None = None
+
+
+class ImportKind(StrEnum):
+    """The kinds of source that a table can come from. `SourceKind` has these too, but its package loads NumPy."""
+
+    KINECT = "kinect"
+    KINECT_V1 = "kinect-v1"
+    WEBCAM = "webcam"
+    SIMULATED = "simulated"
+
+
+@dataclass(frozen=True)
+class Filing:
+    """What to file a recording under. ``bodies`` picks from its bodies; ``cue`` and ``started`` replace its own."""
+
+    kind: ImportKind | None = None
+    cue: str | None = None
+    bodies: Sequence[str] = ()
+    started: datetime | None = None

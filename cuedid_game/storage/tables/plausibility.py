@@ -8,7 +8,8 @@ from cuedid_game.storage.tables.options import LengthUnit
 
 METRES = {LengthUnit.METRES: 1.0, LengthUnit.CENTIMETRES: 0.01, LengthUnit.MILLIMETRES: 0.001}
 FROZEN_S = 0.5
-JUMP_M = 0.3
+JUMP_M = 0.25
+RUNNING_M_S = 3.0
 LONGEST_BONE_M = 0.8
 LONGEST_HAND_M = 0.3
 SMALLEST_BODY_M = 0.25
@@ -30,10 +31,10 @@ def frozen_frames(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
     return repeats & (runs.transform("max") - runs.transform("min") > FROZEN_S).to_numpy()
 
 
-def jumps(clip: Clip) -> np.ndarray:
+def jumps(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The frames at which the whole body is suddenly somewhere else."""
-    moves = np.fmin.reduce(np.abs(np.diff(clip.joints, axis=0)).max(axis=2), axis=1)
-    return np.flatnonzero(moves > JUMP_M + 3 * np.diff(clip.times)) + 1
+    moves = np.fmin.reduce(np.linalg.norm(np.diff(joints, axis=0), axis=2), axis=1)
+    return np.flatnonzero(moves > JUMP_M + RUNNING_M_S * np.diff(times)) + 1
 
 
 def find_doubt(clip: Clip) -> str | None:
@@ -49,8 +50,6 @@ def find_doubt(clip: Clip) -> str | None:
         return "its bones do not have a person's lengths. Give the right --unit, or a header that names each joint."
     if trunk[1] < -SMALLEST_BODY_M:
         return "the body is upside down. Positions must be in camera space, with y up."
-    if len(jumps(clip)) > max(2, len(clip) / 10):
-        return "it seems to mix several bodies. Name the column that tells them apart with --body-column."
     return None
 
 

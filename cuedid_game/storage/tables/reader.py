@@ -5,7 +5,6 @@ import warnings
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from cuedid_game.storage.tables.clocks import read_clock
 from cuedid_game.storage.tables.delimited import read_delimited
 from cuedid_game.storage.tables.headerless import name_columns
 from cuedid_game.storage.tables.json_lines import is_json, read_json
-from cuedid_game.storage.tables.names import Role
+from cuedid_game.storage.tables.names import Role, as_label
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
 from cuedid_game.storage.tables.poses import Poses, group_rows, read_poses
 
@@ -70,7 +69,17 @@ class Recording:
     @property
     def joints(self) -> list[Joint]:
         """The joints that were seen at least once."""
-        return [Joint(place) for place in np.flatnonzero(sum(clip.states.any(axis=0) for clip in self.clips))]
+        return [Joint(int(place)) for place in np.flatnonzero(sum(clip.states.any(axis=0) for clip in self.clips))]
+
+    @property
+    def duration_s(self) -> float:
+        """For how long the body that stays longest is in the file."""
+        return max(sum(take.clip.duration_s for take in self.takes if take.body == body) for body in self.bodies)
+
+    @property
+    def mean_position_m(self) -> np.ndarray:
+        """The mean of all joints in all frames, which shows at a glance whether axes and unit are right."""
+        return np.nanmean(np.concatenate([clip.joints for clip in self.clips]), axis=(0, 1))
 
     @property
     def fps(self) -> float | None:
@@ -142,8 +151,8 @@ def _as_labels(column: pd.Series) -> pd.Categorical:
     """Cells as text. Those that differ only in case, spacing or a spreadsheet's ".0" get the same label."""
     codes, cells = pd.factorize(column)
     spellings: dict[str, str] = {}
-    texts = [str(cell).strip().removesuffix(".0") for cell in [*cells, ""]]
-    labels = pd.Categorical([spellings.setdefault(normalize("NFKC", text).casefold(), text) for text in texts])
+    texts = [as_label(cell) for cell in [*cells, ""]]
+    labels = pd.Categorical([spellings.setdefault(text.casefold(), text) for text in texts])
     return labels[codes]
 
 
@@ -185,6 +194,14 @@ def _cut_clip(poses: Poses, rows: np.ndarray, seconds: np.ndarray) -> Clip:
     if (frozen := plausibility.frozen_frames(joints, seconds)).any():
         notes.append(f"{frozen.sum()} frames repeat a frozen pose and count as not seen, from line {lines[frozen][0]}.")
         joints[frozen] = np.nan
+    jumps = lines[plausibility.jumps(joints, seconds)]
+    if len(jumps) > max(2, len(rows) / 10):
+        raise CuedIdError(
+            f"the body keeps changing places from line {jumps[0]} on, so the rows seem to mix several. "
+            "Name the column that tells them apart with --body-column."
+        )
+    if len(jumps):
+        notes.append(f"The whole body jumps at line {jumps[0]}. Check that it is still the same person.")
     clip = Clip(joints, seconds, poses.layout.name, poses.states[rows])
     if len(clip) < len(rows):
         line = lines[1:][np.diff(seconds) == 0][0]

@@ -2,37 +2,48 @@
 
 import csv
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
-Rows = Iterable[Sequence[object]]
+import numpy as np
 
 # Spreadsheets in East Asian locales also take the full-width signs as the start of a formula.
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    """Write one table; see `open_csv`."""
-    with open_csv(path, columns) as add_rows:
-        add_rows(rows)
+class CsvFile:
+    """A table being written."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def add_rows(self, rows: Iterable[Sequence[object]]) -> None:
+        """None and NaN become empty cells. Text that a spreadsheet would run as a formula gets an apostrophe."""
+        csv.writer(self._file).writerows(map(_cell, row) for row in rows)
+
+    def add_numbers(self, template: str, numbers: np.ndarray) -> None:
+        """Fill ``template``, some lines of our own with % fields, once for each of ``numbers``' first axis.
+
+        Several times as fast as `add_rows`.
+        """
+        text = template * len(numbers) % tuple(numbers.ravel().tolist())
+        self._file.write(text.replace(",nan", ",").replace("\n", "\r\n"))
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with open_csv(path, columns) as table:
+        table.add_rows(rows)
 
 
 @contextmanager
-def open_csv(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Rows], None]]:
-    """Start a table that only its owner can read, and give the function that adds rows to it.
-
-    None and NaN become empty cells, and text that a spreadsheet would run as a formula gets a leading apostrophe.
-    The byte-order mark makes Excel read names in any script.
-    """
+def open_csv(path: Path, columns: Sequence[str]) -> Iterator[CsvFile]:
+    """Start a table that only its owner can read. The byte-order mark makes Excel read names in any script."""
     with open(path, "w", encoding="utf-8-sig", newline="", opener=owner_only) as file:
-        writer = csv.writer(file)
-
-        def add_rows(rows: Rows) -> None:
-            writer.writerows(map(_cell, row) for row in rows)
-
-        add_rows([columns])
-        yield add_rows
+        table = CsvFile(file)
+        table.add_rows([columns])
+        yield table
 
 
 def owner_only(path: str, flags: int) -> int:

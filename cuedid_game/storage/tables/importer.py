@@ -1,0 +1,151 @@
+"""Taking files into the store, each in one commit and only once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cuedid_game.errors import CuedIdError
+from cuedid_game.game.protocol import CONSENT
+from cuedid_game.game.records import Purpose, Session
+from cuedid_game.skeleton import KINECT_V1, Track
+from cuedid_game.storage.backup import Merge, import_session, is_backup, merge_backup
+from cuedid_game.storage.catalogue import SessionInfo
+from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.people import SHORT_ID, Consent, clean_name
+from cuedid_game.storage.session_file import is_session_file
+from cuedid_game.storage.store import Store
+from cuedid_game.storage.tables.options import Filing, ReadOptions
+
+# Copies of one recording differ by rounding, at most to millimetres. Two recordings differ by far more.
+SAME_WITHIN_M = 0.002
+COMPARED_FRAMES = 16
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Whom recordings are filed under. ``person_id`` is None for someone new, and ``consent`` is still to be stored."""
+
+    name: str
+    person_id: str | None
+    consent: Consent | None
+
+    @classmethod
+    def find(cls, store: Store, name_or_id: str, new: bool = False) -> "Owner":
+        consent = Consent(CONSENT, datetime.now(UTC))
+        is_id = len(name_or_id) >= SHORT_ID and any(one.id.startswith(name_or_id.lower()) for one in store.people())
+        if new or not (is_id or store.named(name_or_id)):
+            return cls(clean_name(name_or_id), None, consent)
+        person = store.person(name_or_id)
+        return cls(person.name, person.id, None if store.has_consented(person.id, CONSENT) else consent)
+
+
+@dataclass
+class Imported:
+    """What came of one file. ``added`` holds the ids of the new sessions."""
+
+    file: Path
+    added: list[str] = field(default_factory=list)
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+
+class Importer:
+    """Takes in skeleton tables, session files and backups."""
+
+    def __init__(self, store: Store, owner: Owner | None, filing: Filing, options: ReadOptions) -> None:
+        self._store, self._owner, self._filing, self._options = store, owner, filing, options
+        self._stored_sketch = cache(lambda session_id: _sketch(store.load(session_id).track))
+
+    def take(self, path: Path) -> Imported:
+        """A fault of the file is part of the result. A fault of the store is raised, as no other file could go in."""
+        try:
+            if is_backup(path):
+                return self._take_backup(path)
+            return self._take_session(path) if is_session_file(path) else self._take_table(path)
+        except (CuedIdError, OSError) as error:
+            if isinstance(error, StoreError) and str(self._store.path) in str(error):
+                raise
+            named = str(path) in str(error)
+            return Imported(path, error=str(error) if named else f"Cannot import {path}: {error}")
+
+    def _take_backup(self, path: Path) -> Imported:
+        if self._owner:
+            raise CuedIdError("a backup says whose each session is. Leave out --person.")
+        return _merged(path, merge_backup(self._store, path))
+
+    def _take_session(self, path: Path) -> Imported:
+        with self._filing_under_owner() as person_id:
+            merge = import_session(self._store, path, person_id)
+            if person_id and merge.n_present and not self._store.sessions(person_id):
+                raise CuedIdError("it is here already. To file it under someone else, use `cuedid sessions relabel`.")
+        return _merged(path, merge)
+
+    def _take_table(self, path: Path) -> Imported:
+        from cuedid_game.storage.tables.reader import read_recording  # pandas is slow to import
+        from cuedid_game.storage.tables.sessions import make_sessions
+
+        recording = read_recording(path, self._options)
+        sessions = make_sessions(recording, self._filing, datetime.fromtimestamp(path.stat().st_mtime, UTC))
+        if self._owner and len(sessions) > 1 and not self._filing.bodies:
+            raise CuedIdError(
+                f"it holds {len(sessions)} bodies, such as {recording.bodies[0]} and {recording.bodies[1]}. "
+                f"Say which are {self._owner.name}'s with --body; `cuedid inspect` lists them."
+            )
+        result = Imported(path, notes=recording.notes)
+        with self._filing_under_owner() as person_id:
+            result.summary = " ".join(self._add(session, person_id, result.added) for session in sessions)
+            self._store.log_export(path, result.added)  # so that forgetting the person points to this copy too
+        return result
+
+    @contextmanager
+    def _filing_under_owner(self) -> Iterator[str | None]:
+        """One commit, which also holds the owner and their consent if those are new. Gives the owner's id."""
+        owner = self._owner
+        with self._store.writing():
+            if owner and owner.consent and owner.person_id:
+                self._store.record_consent(owner.person_id, owner.consent)
+            elif owner and owner.consent:
+                owner = replace(owner, person_id=self._store.add_person(owner.name, owner.consent).id)
+            yield owner.person_id if owner else None
+        self._owner = owner
+
+    def _add(self, session: Session, person_id: str | None, added: list[str]) -> str:
+        """Store a session unless a copy of it is there, and say what was done."""
+        whose = self._owner.name if self._owner else "nobody (--person NAME would enrol it)"
+        copy = self._find_copy(session.track)
+        if copy is None:
+            number = self._store.save(session, person_id)
+            added.append(session.header.id)
+            return f"Added as session {number}, under {whose}. Responses: {len(session.trials)}."
+        if person_id and copy.person is None:
+            self._store.relabel(copy.id, person_id)
+            return f"Session {copy.number} holds this recording, and is now filed under {whose}."
+        if person_id and copy.person and copy.person != person_id:
+            raise CuedIdError(
+                f"it is already session {copy.number}, filed under {self._store.person(copy.person).name}. "
+                "If that is wrong, move it with `cuedid sessions relabel`."
+            )
+        return f"Session {copy.number} holds this recording already. Nothing was added."
+
+    def _find_copy(self, track: Track) -> SessionInfo | None:
+        sketch = _sketch(track)
+        query = "SELECT id FROM sessions WHERE purpose = ? AND n_frames = ?"
+        for (session_id,) in self._store.rows(query, Purpose.IMPORT, len(track)):
+            if np.fmax.reduce(np.abs(sketch - self._stored_sketch(session_id)), axis=None) < SAME_WITHIN_M:
+                return self._store.info(session_id)
+        return None
+
+
+def _merged(path: Path, merge: Merge) -> Imported:
+    return Imported(path, merge.sessions, merge.summary)
+
+
+def _sketch(track: Track) -> np.ndarray:
+    """The joints that both layouts have, in a few frames from first to last."""
+    return track.joints[np.linspace(0, len(track) - 1, COMPARED_FRAMES).astype(int), : KINECT_V1.n_joints]

@@ -1,0 +1,149 @@
+import json
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from cuedid_game.cli.main import app
+from cuedid_game.errors import CuedIdError
+from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.store import Store
+from tests.storage.examples import enrol
+from tests.storage.tables.examples import headerless_rows, long_rows, movement, save, seconds, wide_rows
+
+AS_ADA = ("--person", "Ada", "--consent")
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "data")
+
+
+@pytest.fixture
+def wave(tmp_path):
+    return save(tmp_path / "wave.csv", wide_rows(movement()))
+
+
+def run(store, *words, typed=None):
+    data = ["--data", store.folder] if store else []
+    return CliRunner().invoke(app, list(map(str, [*words, *data])), input=typed, catch_exceptions=False)
+
+
+def ask(store, *words):
+    return json.loads(run(store, *words, "--json").stdout)
+
+
+def test_inspect_describes_a_table(wave):
+    facts = ask(None, "inspect", wave)
+    assert (facts["frames"], facts["layout"], facts["unit"], len(facts["joints"])) == (12, "kinect-v2", "m", 25)
+    assert "frames           12\n" in run(None, "inspect", wave).stdout
+
+
+def test_inspect_warns_of_what_import_refuses(store, tmp_path):
+    path = save(tmp_path / "t.csv", wide_rows(movement() * (1, -1, 1)))
+    assert "upside down" in run(None, "inspect", path).stderr
+    assert "upside down" in ask(store, "import", path)["error"]
+    assert not store.path.exists()
+
+
+def test_an_import_joins_the_gallery_with_its_cue_and_day(store, wave):
+    assert ask(store, "import", wave, *AS_ADA, "--cue", "Wave", "--date", "2024-02-01")["added"] == 1
+    gallery, ada = store.gallery(SourceKind.KINECT), store.person("ada")
+    assert (gallery.people, gallery.cues, gallery.visits) == ([ada.id], ["wave"], ["2024-02-01"])
+    np.testing.assert_allclose(gallery.clips[0].joints, movement(), atol=1e-6)
+    assert len(store.consents(ada.id)) == 1
+    assert forget(store, ada.id).exports == [str(wave)]
+
+
+def test_consent_is_asked_once(store, wave, tmp_path):
+    for typed in ("n\n", ""):
+        with pytest.raises(CuedIdError, match="--consent"):
+            run(store, "import", wave, "--person", "Ada", typed=typed)
+    assert not store.path.exists()
+    assert "stick figure" in run(store, "import", wave, "--person", "Ada", typed="y\n").stderr
+    again = run(store, "import", save(tmp_path / "b.csv", wide_rows(movement(seed=1))), "--person", "ADA")
+    assert "Ada is enrolled already" in again.stderr
+    assert (len(store.people()), len(store.sessions())) == (1, 2)
+
+
+def test_a_namesake_is_kept_apart_on_request(store, wave, tmp_path):
+    run(store, "import", wave, *AS_ADA)
+    others = [save(tmp_path / f"{seed}.csv", wide_rows(movement(seed=seed))) for seed in (1, 2)]
+    run(store, "import", *others, *AS_ADA, "--new")
+    assert [len(store.sessions(person.id)) for person in store.people()] == [1, 2]
+
+
+def test_importing_twice_adds_nothing_however_the_copy_was_saved(store, tmp_path):
+    exact = movement() + np.random.default_rng(0).uniform(-5e-4, 5e-4, (12, 25, 3))
+    copies = [
+        save(tmp_path / "a.csv", wide_rows(exact)),
+        save(tmp_path / "b.csv", long_rows((exact * 1000).round(), seconds() * 1000), ";", ","),
+        save(tmp_path / "c.csv", headerless_rows(exact)),
+        save(tmp_path / "d.csv", wide_rows(exact[:, :12])),
+    ]
+    assert [ask(store, "import", path, *AS_ADA)["added"] for path in [*copies, copies[0]]] == [1, 0, 0, 0, 0]
+    assert "filed under Ada" in ask(store, "import", copies[1], "--person", "Bob", "--consent")["error"]
+    assert (len(store.people()), len(store.sessions())) == (1, 1)
+
+
+def test_a_recording_of_nobody_can_be_enrolled_later(store, wave):
+    run(store, "import", wave)
+    assert (len(store.sessions()), len(store.gallery(SourceKind.KINECT))) == (1, 0)
+    run(store, "import", wave, *AS_ADA)
+    assert (len(store.sessions()), len(store.gallery(SourceKind.KINECT))) == (1, 1)
+
+
+def test_a_bad_file_keeps_no_other_out(store, wave, tmp_path):
+    bad, short = save(tmp_path / "bad.csv", [["nothing"]]), save(tmp_path / "short.csv", wide_rows(movement(3)))
+    result = run(store, "import", bad, tmp_path / "absent.csv", short, wave, *AS_ADA, "--json")
+    assert result.exit_code == 1
+    assert [bool(file["error"]) for file in json.loads(result.stdout)["files"]] == [True, True, True, False]
+    assert len(store.sessions()) == 1
+
+
+def test_an_interruption_leaves_no_half_import(store, wave, monkeypatch):
+    def interrupt(*arguments):
+        raise SystemExit
+
+    monkeypatch.setattr(Store, "log_export", interrupt)  # the last step before the commit
+    run(store, "import", wave, *AS_ADA)
+    assert store.people() == store.sessions() == []
+
+
+def test_of_several_bodies_only_the_named_one_is_enrolled(store, tmp_path):
+    rows = [[body, *row] for body in (7, 8) for row in wide_rows(movement(seed=body))[1:]]
+    path = save(tmp_path / "two.csv", [["body", *wide_rows(movement())[0]], *rows])
+    assert "--body" in ask(store, "import", path, *AS_ADA)["error"]
+    assert "no body '9'" in ask(store, "import", path, *AS_ADA, "--body", 9)["error"]
+    run(store, "import", path, *AS_ADA, "--body", 8)
+    (clip,) = store.gallery(SourceKind.KINECT).clips
+    np.testing.assert_allclose(clip.joints, movement(seed=8), atol=1e-6)
+
+
+def test_a_long_recording_becomes_responses_that_span_no_gap(store, tmp_path):
+    joints = movement(400)
+    joints[:10] = joints[100:130] = 0
+    run(store, "import", save(tmp_path / "t.csv", wide_rows(joints)), *AS_ADA)
+    assert list(map(len, store.gallery(SourceKind.KINECT).clips)) == [90, 90, 90, 90]
+
+
+def test_a_kinect_v1_has_a_gallery_of_its_own(store, tmp_path):
+    path = save(tmp_path / "t.csv", headerless_rows(movement(n_joints=20)))
+    assert "Kinect v1" in ask(store, "import", path, "--kind", "kinect")["error"]
+    run(store, "import", path, *AS_ADA)
+    assert store.gallery(SourceKind.KINECT_V1).clips[0].layout == "kinect-v1"
+
+
+@pytest.mark.parametrize(("name", "words"), [("all.sqlite", ()), ("one.cuedid", ("--session", 1))])
+def test_backups_and_session_files_go_out_and_come_in(store, tmp_path, name, words):
+    enrol(store, "Ada")
+    other, path = Store(tmp_path / "other"), tmp_path / name
+    run(store, "export", path, *words)
+    assert ask(None, "inspect", path)["frames"] == 24
+    assert [ask(other, "import", path)["added"] for _ in range(2)] == [1, 0]
+    assert (other.people(), other.sessions()) == (store.people(), store.sessions())
+    assert ask(other, "import", path, "--person", "Bob", "--consent")["error"]
+    assert len(other.people()) == 1
+    path.write_bytes(path.read_bytes()[:1000])
+    assert "damaged" in ask(other, "import", path)["error"]
