@@ -59,7 +59,7 @@ def show(session: Which, data: DataOption = None, as_json: JsonOption = False) -
 def export(
     session: Which,
     file: Annotated[Path | None, typer.Argument(help="A file or a folder. Default: session-NUMBER.cuedid.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -70,7 +70,7 @@ def export(
     info, path = store.info(session), (file or Path()).expanduser()
     if path.is_dir():
         path /= f"session-{info.number}{SUFFIX}"
-    write_session(store, info.id, path, overwrite=force)
+    write_session(store, info.id, path, overwrite)
     emit({"session": info.id, "path": str(path)}, f"Wrote {path}. Watch it with `cuedid replay`.", as_json)
 
 
@@ -151,12 +151,14 @@ def include(session: Which, data: DataOption = None, as_json: JsonOption = False
 @sessions.command()
 def delete(session: Which, yes: YesOption = False, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Erase one session. Its player stays enrolled."""
+    from cuedid_game.storage.erasure import erase_session
+
     store = open_store(data)
     info = store.info(session)
     if not yes:
         tell(session_table([info], store.names()))
         ask_first("Erase this session? This cannot be undone.")
-    store.delete_session(info.id)
+    erase_session(store, info.id)
     emit({"id": info.id, "number": info.number}, f"Session {info.number} is erased.", as_json)
 
 

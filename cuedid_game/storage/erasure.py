@@ -1,13 +1,11 @@
-"""Forgetting a person."""
+"""Erasing people and sessions so that nothing of them stays in the file."""
 
 import json
 import re
 import sqlite3
-from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 
 from cuedid_game.storage.catalogue import SessionInfo
-from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.people import Person
 from cuedid_game.storage.recordings import Recordings
 from cuedid_game.storage.store import Store
@@ -59,10 +57,15 @@ def forget(store: Store, person_id: str) -> Traces:
         db.execute("DELETE FROM people WHERE id = ?", [traces.person.id])
         bury(store, ids)
         db.execute("UPDATE state SET scrub_due = 1")
-    with suppress(StoreError):
-        store.scrub()
-        return replace(traces, scrubbed=True)
-    return traces
+    return replace(traces, scrubbed=store.scrub())
+
+
+def erase_session(store: Store, session_id: str) -> None:
+    """Delete one session, and rewrite the file as `forget` does."""
+    with store.writing() as db:
+        store.delete_session(session_id)
+        db.execute("UPDATE state SET scrub_due = 1")
+    store.scrub()
 
 
 def _erase_mentions(db: sqlite3.Connection, person: Person) -> None:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -28,9 +28,8 @@ class Store(Galleries):
         super().__init__(self.folder / FILE_NAME)
         if self.folder.is_file():
             raise StoreError(f"{self.folder} is a file. Give --data the folder that holds the store.")
-        if self.rows("SELECT scrub_due FROM state")[0][0]:
-            with suppress(StoreError):  # still due next time; a full disk must not keep the store from being read
-                self.scrub()
+        if self.rows("SELECT 1 FROM state WHERE scrub_due"):
+            self.scrub()
 
     def __enter__(self) -> Self:
         return self
@@ -65,10 +64,17 @@ class Store(Galleries):
             yield draft
             self.log_export(path, subjects)
 
-    def scrub(self) -> None:
-        """Rewrite the file. SQLite zeroes what it deletes, but leaves stale copies when it moves rows between pages."""
-        self.vacuum()
-        self.change("UPDATE state SET scrub_due = 0")
+    def scrub(self) -> bool:
+        """Rewrite the file: SQLite zeroes what it deletes, but may leave stale copies of rows that it has moved.
+
+        False if that cannot be done now, on a full disk for one. It then stays due, and the store can still be read.
+        """
+        try:
+            self.vacuum()
+            self.change("UPDATE state SET scrub_due = 0")
+        except StoreError:
+            return False
+        return True
 
     def check(self) -> str:
         """Say what the store holds, or raise `StoreError` with what is wrong and the cure. Creates nothing."""

@@ -1,0 +1,56 @@
+"""A store and a session file of every format version must open whole, for good. Never write these files anew.
+
+Their frames come from simulated players, and their posterior is made up.
+"""
+
+import shutil
+import zlib
+from pathlib import Path
+
+import pytest
+
+from cuedid_game.game.records import Command
+from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
+from cuedid_game.skeleton import Limb, SourceKind
+from cuedid_game.storage import schema, session_file
+from cuedid_game.storage.backup import merge_backup
+from cuedid_game.storage.store import Store
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+def check_identification(session, player, other):
+    (trial,) = session.trials
+    assert (len(session.track), zlib.crc32(session.track.joints.tobytes())) == (26, 598953823)
+    assert session.verdict == Verdict(Outcome.KNOWN, player, 0.75)
+    assert trial.posterior == {player: 0.75, other: 0.125, STRANGER: 0.125}
+    assert (trial.hit.limb, trial.gains) == (Limb.LEFT_ARM, {"swoop-left": 0.5})
+    assert trial.key == session.header.cue_set.named("swoop-left").key
+    assert [entry.command for entry in session.inputs] == [Command.PAUSE]
+
+
+@pytest.mark.parametrize("as_backup", [False, True])
+@pytest.mark.parametrize("version", range(1, schema.VERSION + 1))
+def test_a_store_of_each_version_opens_whole(store, tmp_path, version, as_backup):
+    copy = shutil.copy(FORMATS / f"store-{version}.sqlite", tmp_path / "cuedid.sqlite")
+    if as_backup:
+        merge_backup(store, copy)
+    else:
+        store = Store(tmp_path)
+    first, second = (store.person(name).id for name in ("Simulated 1", "Simulated 2"))
+    gallery = store.gallery(SourceKind.SIMULATED)
+
+    assert (gallery.people, set(gallery.visits)) == ([first, second, first], {"2027-01-03"})
+    assert [zlib.crc32(store.load(n).track.joints.tobytes()) for n in (1, 2)] == [691445985, 2893488141]
+    assert store.unfinished_enrolment(second, SourceKind.SIMULATED).header.plan == ("dive-left",)
+    assert [consent.guardian for consent in store.consents(second)] == [True]
+    assert (store.best_score(first), store.setting("source")) == (120, "sim:1")
+    assert len(store.rows("SELECT * FROM tombstones")) == 1
+    check_identification(store.load(3), first, second)
+
+
+@pytest.mark.parametrize("version", range(1, session_file.VERSION + 1))
+def test_a_session_file_of_each_version_opens_whole(version):
+    file = session_file.read_session(FORMATS / f"session-{version}.cuedid")
+    assert file.names == {file.player: "Simulated 1", "Person 1": "Person 1"}
+    check_identification(file.session, file.player, "Person 1")
