@@ -27,6 +27,7 @@ class Button:
 def in_rows(choices: Sequence[Choice], most_rows: int) -> list[Row]:
     """Choices that share a row side by side, and the others one to a row, or more where there are too many."""
     groups = [(name, list(group)) for name, group in groupby(choices, lambda choice: choice.row)]
+    most_rows = max(most_rows, len(groups))
     for n_across in range(1, 5):
         rows: list[Row] = []
         for name, group in groups:

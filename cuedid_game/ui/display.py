@@ -65,3 +65,6 @@ def _start_video() -> None:
         raise no_display from error
     if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not asked_for:
         raise no_display
+    if pygame.display.get_driver() == "x11":
+        # Shared memory is always quick, while OpenGL may be a software renderer that takes a whole frame to copy.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")

@@ -14,8 +14,9 @@ TITLE = "CuedId"
 _MARGIN = 64
 _WIDEST = 1180
 _GAP = 22
+_PITCH = (116, 156)  # The least and the most height of a row of buttons.
 _KEY_DWELL_S = 0.8
-_EMBLEM_HEIGHTS = {Mood.ATTRACT: 440, Mood.TROUBLE: 130}
+_EMBLEM_HEIGHTS = {Mood.ATTRACT: 420, Mood.TROUBLE: 130}
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,17 @@ class Layout:
 
 def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> Layout:
     stand, column = _divide(canvas.rect, with_player)
-    rows = _rows(page, entry)
-    is_wordy = len(page.text) > 160
-    buttons_height = min(len(rows) * 156, column.height * (0.68 if page.on_name else 0.36 if is_wordy else 0.66))
+    emblem_height = _EMBLEM_HEIGHTS.get(page.mood, 0) * (0.6 if len(page.choices) > 1 else 1)
     field_height = 124 if page.on_name else 0
-    emblem_height = min(_EMBLEM_HEIGHTS.get(page.mood, 0), (column.height - buttons_height) * 0.5)
-    room = column.height - emblem_height - field_height - buttons_height - (_GAP if page.on_name else 2 * _GAP)
-    pictures = _typeset(canvas, page, column.width, room)
+    gap = _GAP if page.choices and not page.on_name else 0
+    room = column.height - emblem_height - field_height - gap
+    # The words get the room that they would like, as long as the buttons stay large enough to hold a hand on.
+    spare = room - sum(_heights(canvas, _typeset(canvas, page, column.width, room)))
+    rows = _rows(page, entry, most=min(max(int(spare / _PITCH[0]), 2), 4))
+    buttons_height = min(max(spare, len(rows) * _PITCH[0]), len(rows) * _PITCH[1], room * 0.85)
+    pictures = _typeset(canvas, page, column.width, room - buttons_height)
 
-    heights = [emblem_height, *(picture.height / canvas.scale + 10 for picture in pictures), field_height]
-    heights += [0 if page.on_name or not rows else 2 * _GAP, buttons_height]
+    heights = [emblem_height, *_heights(canvas, pictures), field_height, gap, buttons_height]
     top = column.centery - sum(heights) / 2
     emblem, *lines, field, _, area = [
         FRect(column.x, top + sum(heights[:index]), column.width, height) for index, height in enumerate(heights)
@@ -59,7 +61,7 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
 
 def _divide(screen: FRect, with_player: bool) -> tuple[FRect, FRect]:
     """Room for the player, beside the page or above it, and the page's column."""
-    stand, column = screen.inflate(-_MARGIN, -2 * _MARGIN), screen.inflate(-2 * _MARGIN, -2 * _MARGIN - 24)
+    stand, column = screen.inflate(-_MARGIN, -2 * _MARGIN), screen.inflate(-2 * _MARGIN, -2 * _MARGIN).move(0, -20)
     if with_player and screen.height < 1.25 * screen.width:
         stand.width = max(screen.width * 0.27, min(screen.width * 0.34, screen.width - _WIDEST - _MARGIN))
         column = FRect(stand.right + _GAP, column.y, column.right - stand.right - _GAP, column.height)
@@ -69,11 +71,11 @@ def _divide(screen: FRect, with_player: bool) -> tuple[FRect, FRect]:
     return stand, column.inflate(min(0, _WIDEST - column.width), 0)
 
 
-def _rows(page: Page, entry: NameEntry) -> list[Row]:
+def _rows(page: Page, entry: NameEntry, most: int) -> list[Row]:
     if page.on_name:
         *keys, done = entry.keys(page.on_name)
         return [*keys, [*page.choices, *done]]
-    return in_rows(page.choices, 4)
+    return in_rows(page.choices, most)
 
 
 def _typeset(canvas: Canvas, page: Page, width: float, room: float) -> list[Surface]:
@@ -83,11 +85,17 @@ def _typeset(canvas: Canvas, page: Page, width: float, room: float) -> list[Surf
         size, colour = (128, GOLD) if page.mood == Mood.GREETING else (84, WHITE)
         height = room * (0.62 if len(page.text) < 80 else 0.3) if page.text else room
         pictures.append(canvas.typeset(page.title, size, colour, (width, height), bold=True))
-        room -= pictures[0].height / canvas.scale + 10
+        room -= sum(_heights(canvas, pictures))
     if page.text:
         is_short = len(page.text) <= 160
-        pictures.append(canvas.typeset(page.text, 52, MIST if is_short else WHITE, (width, room), centred=is_short))
+        pictures.append(
+            canvas.typeset(page.text, 52, MIST if is_short else WHITE, (width, room - _GAP), centred=is_short)
+        )
     return pictures
+
+
+def _heights(canvas: Canvas, pictures: list[Surface]) -> list[float]:
+    return [picture.height / canvas.scale + 10 for picture in pictures]
 
 
 def _captions(rows: list[Row], buttons: list[Button], area: FRect) -> list[tuple[str, FRect]]:

@@ -14,22 +14,26 @@ _PICTURE = 190
 _PADDING = 34
 
 
-def draw_notice(canvas: Canvas, notice: Notice, below_hud: bool, shown: float, now_s: float) -> None:
-    """Draw a notice above the player's head: between the corners of the HUD, or under them on a narrow screen.
+def draw_notice(canvas: Canvas, notice: Notice, with_hud: bool, shown: float, now_s: float) -> None:
+    """Draw a notice above the player's head. It slides down from the top as ``shown`` rises to 1.
 
-    It slides down from the top as ``shown`` rises to 1.
+    It goes between the corners of the HUD, or under them on a tall screen, or else in their place.
     """
-    width, top = min(canvas.rect.width - 96, 1300), 32.0
-    between = canvas.rect.width - 2 * hud.corner_width(canvas.rect) - 120
-    if below_hud and between >= 700:
+    screen, picture = canvas.rect, _PICTURE if notice.guide else 0
+    width, top, least = min(screen.width - 64, 1300), 24.0, (0.0, 0.0)
+    between = screen.width - 2 * hud.corner_width(screen) - 120
+    if with_hud and between >= 700:
         width = min(width, between)
-    elif below_hud:
-        top = hud.HEIGHT + 20
-    picture = _PICTURE if notice.guide else 0
+    elif with_hud and screen.height > 1.3 * screen.width:
+        top = hud.HEIGHT + 40
+    elif with_hud:
+        least = (screen.width - 48, hud.HEIGHT)
     words = canvas.typeset(notice.text, 58, WHITE, (width - picture - 2 * _PADDING, 200), True, centred=not picture)
     size = (words.width / canvas.scale + picture + 2 * _PADDING, max(words.height / canvas.scale, picture) + 30)
-    card = FRect((0, 0), size).move_to(midtop=(canvas.rect.centerx, top - (1 - shown) * (top + size[1])))
-    canvas.card(card, NAVY, SLATE, 32)
+    outer = FRect(0, 0, *map(max, size, least))
+    outer.midtop = (screen.centerx, top - (1 - shown) * (top + outer.height))
+    card = FRect((0, 0), size).move_to(center=outer.center)
+    canvas.card(outer, NAVY, SLATE, 32, opacity=1.0)
     canvas.place(words, midright=(card.right - _PADDING, card.centery))
     if notice.guide:
         _PICTURES[notice.guide](canvas, Vector2(card.x + 18 + picture / 2, card.centery), now_s)
