@@ -1,0 +1,1 @@
+"""Recognising people as they walk by."""
