@@ -94,6 +94,9 @@ class Window:
         self._mouse_idle_s += elapsed_s
         pygame.mouse.set_visible(self._view.by_pointer or self._mouse_idle_s < _MOUSE_IDLE_S)
 
+    def toggle_panel(self) -> None:
+        self._is_panel_toggled = not self._is_panel_toggled
+
     def _share_out(self) -> Surface:
         """Give the panel and the timeline their places, and return what is left for the game."""
         view, surface = self._view, self.main.get_surface()
@@ -168,7 +171,7 @@ class Window:
         if key == pygame.K_F11:
             self._toggle_fullscreen()
         elif key == pygame.K_TAB:
-            self._is_panel_toggled = not self._is_panel_toggled
+            self.toggle_panel()
         elif key == pygame.K_m and not (menu and menu.page.on_name):
             self._sounds.muted = not self._sounds.muted
         elif key == pygame.K_ESCAPE:

@@ -1,0 +1,144 @@
+"""Time the window at 1080p, through the real app, while it saves, refits and chooses cues.
+
+    python -m tools.benchmarks.frames [--people 22] [--visits 2] [--memory-minutes 0]
+
+Simulated players enrol, are identified and are greeted, in real time and with the operator's panel showing. A frame's
+work is the wall time of everything but the sleep before the next frame. With no display, SDL's dummy driver is used,
+which leaves out the copy to the screen.
+"""
+
+import argparse
+import gc
+import itertools
+import json
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from cuedid_game.app.consent import consent_now
+from cuedid_game.app.enrolment import enrol, enrolled_page
+from cuedid_game.app.greeting import verdict_page
+from cuedid_game.app.identification import identify
+from cuedid_game.app.library import Library
+from cuedid_game.app.simulation import simulated_enrolment
+from cuedid_game.app.station import Station
+from cuedid_game.app.study import read_study
+from cuedid_game.game.protocol import PlayMode
+from cuedid_game.sources.simulated.player import SimulatedPlayer
+from cuedid_game.ui.display import describe_display, has_display
+from cuedid_game.ui.window import FRAME_RATE, Window
+
+SIZE = (1920, 1080)
+PAGE_S = 3.0
+CONSENT = consent_now("Simulated player")
+# The real command line, which leaves as soon as it has shown a frame.
+UNTIL_FIRST_SCREEN = """
+import os
+from cuedid_game.cli.main import main
+from cuedid_game.ui.window import Window
+advance = Window.advance
+Window.advance = lambda window, now_s: (advance(window, now_s), os._exit(0))
+main()
+"""
+
+
+def fill_gallery(folder, n_people):
+    with Library(folder, read_study()) as library:
+        for seed in range(n_people):
+            library.store.save(simulated_enrolment(seed), library.store.add_person(f"Sim {seed}", CONSENT).id)
+
+
+def visits(seeds, station):
+    """Each player enrols, and comes back on another day to be identified."""
+    for seed in seeds:
+        station.use(SimulatedPlayer(seed, day=0))
+        enrolled = yield from enrol(station, f"Sim {seed}", CONSENT)
+        yield from station.ask(enrolled_page(enrolled), {"Play on": True, "Done": False}, seconds=PAGE_S)
+        station.use(SimulatedPlayer(seed, day=1))
+        verdict = (yield from identify(station)).verdict
+        page = verdict_page(verdict, verdict.person and station.names[verdict.person])
+        yield from station.ask(page, {"That's me": True, "Not me": False}, seconds=PAGE_S)
+        station.forget_player()
+
+
+def frames_of(folder, seeds):
+    """Gives the window again and again, for as long as the visits last."""
+    with Library(folder, read_study()) as library:
+        station = Station(library, partial(visits, seeds), PlayMode())
+        with Window(station, size=SIZE) as window:
+            window.main.size = SIZE
+            window.toggle_panel()
+            while not station.done:
+                yield window
+        station.close()
+
+
+def time_frames(folder, seeds):
+    wall_s, cpu_s = [], []
+    for window in frames_of(folder, seeds):
+        began_s, began_cpu_s = time.perf_counter(), time.thread_time()
+        window.advance(began_s)
+        wall_s.append(time.perf_counter() - began_s)
+        cpu_s.append(time.thread_time() - began_cpu_s)
+        time.sleep(max(0, 1 / FRAME_RATE - wall_s[-1]))
+    # The first frame is part of the first screen, which is timed apart.
+    return {"frames": len(wall_s) - 1, "work_ms": spread(wall_s[1:]), "drawing_thread_cpu_ms": spread(cpu_s[1:])}
+
+
+def spread(times_s):
+    ms = 1000 * np.array(times_s)
+    quantiles = dict(zip(("median", "99%", "longest"), np.quantile(ms, (0.5, 0.99, 1)).round(1).tolist(), strict=True))
+    return quantiles | {"over 8": int((ms > 8).sum()), "over 16": int((ms > 16).sum())}
+
+
+def time_first_screen(folder):
+    command = [sys.executable, "-c", UNTIL_FIRST_SCREEN, "--source", "pointer", "--fullscreen", "--data", str(folder)]
+    times_s = []
+    for _ in range(5):
+        began_s = time.perf_counter()
+        subprocess.run(command, check=True)
+        times_s.append(time.perf_counter() - began_s)
+    return round(float(np.median(times_s)), 2)
+
+
+def watch_memory(folder, minutes):
+    """Resident megabytes (Linux only) at ten moments of play, drawn at ten frames to the simulated second."""
+    n_frames, megabytes = round(minutes * 600), []
+    frames = frames_of(folder, itertools.count(1000))
+    for index, window in enumerate(itertools.islice(frames, n_frames), 1):
+        window.advance(index / 10)
+        if index % (n_frames // 10) == 0:
+            gc.collect()
+            megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20)
+    frames.close()
+    return megabytes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--people", type=int, default=22, help="enrolled beforehand")
+    parser.add_argument("--visits", type=int, default=2, help="each takes about a minute")
+    parser.add_argument("--memory-minutes", type=float, default=0, help="simulated minutes over which to watch memory")
+    options = parser.parse_args()
+    if not has_display():
+        os.environ["SDL_VIDEODRIVER"] = "dummy"
+    results = {"display": describe_display(), "people": options.people}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        fill_gallery(folder, options.people)
+        results["first_screen_s"] = time_first_screen(folder)
+        if options.visits:
+            results |= time_frames(folder, range(options.people, options.people + options.visits))
+        if options.memory_minutes:
+            results["resident_mb"] = watch_memory(folder, options.memory_minutes)
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()
