@@ -117,7 +117,7 @@ class Canvas:
                     pygame.draw.polygon(surface, colour, [round(corner) for corner in corners])
         for centre, cap in ((a, radius), (b, end_radius)):
             if cap >= 1.5:
-                pygame.draw.aacircle(surface, colour, round(centre), round(cap + 0.3))
+                pygame.draw.aacircle(surface, colour, round(centre), round(cap - 0.1))
 
     def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
         for start, end in pairwise(points):

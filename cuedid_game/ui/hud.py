@@ -36,11 +36,11 @@ def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:
         canvas.text(words, 48, AMBER, bold=True, topright=(right, line.bottom - 22))
 
 
-def draw_banner(canvas: Canvas, banner: str) -> None:
+def draw_banner(canvas: Canvas, banner: str, at_top: bool) -> None:
     if banner:
         words = canvas.typeset(banner, 28, WHITE, (canvas.rect.width * 0.3, 76))
         size = (words.width / canvas.scale + 40, words.height / canvas.scale + 10)
-        tag = FRect((0, 0), size).move_to(bottomleft=(24, canvas.rect.bottom - 24))
+        tag = FRect((24, 24 if at_top else canvas.rect.bottom - 24 - size[1]), size)
         canvas.card(tag, NAVY, SLATE, 24)
         canvas.place(words, center=tag.center)
 

@@ -89,7 +89,13 @@ def _typeset(canvas: Canvas, page: Page, width: float, room: float) -> list[Surf
     if page.text:
         is_short = len(page.text) <= 160
         pictures.append(
-            canvas.typeset(page.text, 52, MIST if is_short else WHITE, (width, room - _GAP), centred=is_short)
+            canvas.typeset(
+                page.text,
+                52,
+                MIST if is_short and page.mood != Mood.ATTRACT else WHITE,
+                (width, room - _GAP),
+                centred=is_short,
+            )
         )
     return pictures
 

@@ -69,7 +69,7 @@ class Screen:
             pages.draw_page(canvas, viewport, self.menu, view)
         if self._notice and self._notice_shown > 0.01:
             draw_notice(canvas, self._notice, view.hud is not None, self._notice_shown, now_s)
-        hud.draw_banner(canvas, view.banner)
+        hud.draw_banner(canvas, view.banner, at_top=self.menu is not None and canvas.rect.width < 1400)
         if view.flight:
             asteroids.draw_flight(canvas, viewport, view.flight, view.time_s)
         if view.last_trial and not self.menu:

@@ -39,7 +39,8 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
     lines, size_px = fit(text, size_px, bold, box)
     pitch = round(size_px * LINE_HEIGHT)
     widths = [_width(line, size_px, bold) for line in lines]
-    block = pygame.Surface((max(widths) + 2, pitch * len(lines) + size_px // 8), pygame.SRCALPHA)
+    overhang = size_px // (8 if text.isascii() else 3)  # Arabic and others descend far below their line.
+    block = pygame.Surface((max(widths) + 2, pitch * len(lines) + overhang), pygame.SRCALPHA)
     block.fill((*colour, 0))
     indent = 0.5 if centred else float(_reads_leftwards(text))
     for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
@@ -57,6 +58,9 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
 def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list[str], int]:
     """The lines and size at which ``text`` fits ``box``. What does not fit even in the smallest type is cut off."""
     paragraphs = ["".join(map(_printable, line)) for line in text.splitlines()] or [""]
+    widest = max(_width(word, size_px, bold) for paragraph in paragraphs for word in paragraph.split(" "))
+    if box[0] < widest < 1.8 * box[0]:  # Somewhat smaller type is better than a broken word.
+        size_px = int(0.96 * size_px * box[0] / widest)
     size_px = max(size_px, _SMALLEST_PX)
     while True:
         lines = [line for paragraph in paragraphs for line in _wrap(paragraph, size_px, bold, box[0])]

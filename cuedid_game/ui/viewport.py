@@ -10,6 +10,7 @@ from cuedid_game.game.records import Camera
 from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import project
 
+_BELOW_HANDS = -0.5
 _FLIP = np.array([1.0, -1.0])
 # The room that a player needs to raise an arm, in body heights from the point between the shoulders.
 _PORTRAIT = (0.46, 0.48, -0.94)
@@ -29,9 +30,13 @@ class Viewport:
         return cls._framing(area, np.zeros(2), 1.0, camera.half_width, camera.half_height, -camera.half_height)
 
     @classmethod
-    def of_stage(cls, area: FRect, stance: Stance) -> "Viewport":
+    def of_stage(cls, area: FRect, stance: Stance, upper_body: bool = False) -> "Viewport":
+        """The stage, without the legs if they take no part. On a tall screen it stands near the bottom."""
+        bottom = _BELOW_HANDS if upper_body else STAGE_BOTTOM
+        spare = max(0.0, area.height - area.width * (STAGE_TOP - bottom) / (2 * STAGE_HALF_WIDTH))
+        area = area.move(0, 0.3 * spare)
         shoulders = project(np.array([stance.x_m, stance.y_m, stance.z_m]))
-        return cls._framing(area, shoulders, stance.height_m / stance.z_m, STAGE_HALF_WIDTH, STAGE_TOP, STAGE_BOTTOM)
+        return cls._framing(area, shoulders, stance.height_m / stance.z_m, STAGE_HALF_WIDTH, STAGE_TOP, bottom)
 
     @classmethod
     def of_body(cls, area: FRect, shoulders: np.ndarray, height: float) -> "Viewport":

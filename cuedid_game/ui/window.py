@@ -104,7 +104,7 @@ class Window:
         self.panel = self.timeline = None
         if self.second:
             self.panel = PanelPane(self.second.get_surface(), view.panel or Panel())
-        elif self._is_panel_toggled != bool(view.transport):
+        elif self._is_panel_toggled != bool(view.transport and view.panel):
             side = round(min(0.4 * width, height * panel.SIZE[0] / panel.SIZE[1]))
             width -= side
             self.panel = PanelPane(surface.subsurface(width, 0, side, height), view.panel or Panel())

@@ -42,7 +42,7 @@ def test_letters_join(word):
 @pytest.mark.parametrize("text", ["May I record you? " * 60, "W" * 200, "山田" * 90, "one\r\ntwo\0\u200d\ud800"])
 def test_any_text_fits_its_box_and_loses_nothing(text):
     picture = render(text, 50, WHITE, True, (600, 300), False)
-    assert picture.width <= 604 and picture.height <= 310
+    assert picture.width <= 604 and picture.height <= 300 + 50 // 3
     kept = "".join(fit(text, 50, True, (600, 300))[0])
     assert [c for c in kept if c.isalpha()] == [c for c in text if c.isalpha()]
 

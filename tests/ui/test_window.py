@@ -121,7 +121,7 @@ def test_the_operators_window_leaves_the_game_its_whole_screen_and_can_be_closed
 
 def test_a_replay_shows_the_panel_and_is_steered_by_keys_and_clicks(desk):
     tape = Tape()
-    desk.put_up(transport=tape)
+    desk.put_up(transport=tape, panel=Panel({"Signal": "good"}))
     assert desk.window.panel is not None
     desk.press(pygame.K_RIGHT, pygame.K_SPACE, pygame.K_LEFT, pygame.K_UP)
     assert (tape.position_s, tape.paused, tape.speed) == (pytest.approx(12.96), True, 2.0)
