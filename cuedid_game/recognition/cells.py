@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 
+from cuedid_game.recognition.arrays import ratio, zero_unseen
 from cuedid_game.recognition.gallery import Gallery
 from cuedid_game.skeleton import Clip
 
@@ -13,6 +14,8 @@ Describe = Callable[[Sequence[Clip]], np.ndarray]
 
 HALF_LIFE_DAYS = 60
 """A visit this much older than a person's latest counts half as much."""
+SAMPLE_SIZE = 400
+"""Spreads are estimated from at most this many clips a context, however large the gallery."""
 
 
 class Column:
@@ -23,26 +26,32 @@ class Column:
     owners, weights : (clips,)
         Whose each response is, and how much it counts.
     people : (cells,)
-        The distinct owners. Sums over cells are in this order.
+        The distinct owners. Cells are in this order.
+    cell_weights : (cells, 1)
+        How many responses each cell counts for.
     """
 
     def __init__(self, cue: str, mode: str, clips: list[Clip], owners: np.ndarray, weights: np.ndarray) -> None:
         self.cue, self.mode, self.clips, self.owners, self.weights = cue, mode, clips, owners, weights
-        self.people, self._starts = np.unique(owners, return_index=True)
+        self.people, self._starts, self._sizes = np.unique(owners, return_index=True, return_counts=True)
+        self.cell_weights = np.add.reduceat(weights, self._starts)[:, None]
 
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """(cells, features): the weighted sum of ``values`` (clips, features) for each person."""
-        weighted = values * self.weights[:, None]
-        sums = weighted[self._starts]
-        sizes = np.diff(self._starts, append=len(values))
-        for repeat in range(1, sizes.max()):  # Many times faster than np.add.reduceat along this axis.
-            sums[sizes > repeat] += weighted[self._starts[sizes > repeat] + repeat]
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """(cells, features) float16: each person's weighted mean of what was seen of ``values`` (clips, features)."""
+        weights = self.weights[:, None] * ~np.isnan(values)
+        return ratio(self._sums(zero_unseen(weights * values)), self._sums(weights)).astype(np.float16)
+
+    def sample(self) -> tuple[list[Clip], np.ndarray]:
+        """At most `SAMPLE_SIZE` clips, evenly spread, and their owners."""
+        stride = -(-len(self.clips) // SAMPLE_SIZE)
+        return self.clips[::stride], self.owners[::stride]
+
+    def _sums(self, values: np.ndarray) -> np.ndarray:
+        sums = values[self._starts]
+        for repeat in range(1, self._sizes.max()):  # Many times faster than np.add.reduceat along this axis.
+            more = self._sizes > repeat
+            sums[more] += values[self._starts[more] + repeat]
         return sums
-
-    @property
-    def cell_weights(self) -> np.ndarray:
-        """(cells, 1): how many responses each person's count for."""
-        return np.add.reduceat(self.weights, self._starts)[:, None]
 
 
 def columns_of(gallery: Gallery) -> list[Column]:
@@ -60,17 +69,6 @@ def columns_of(gallery: Gallery) -> list[Column]:
         )
         for rows in np.split(order, np.flatnonzero(np.diff(contexts[order])) + 1)
     ]
-
-
-def mean_seen(values: np.ndarray) -> np.ndarray:
-    """The mean over rows of what is not NaN; NaN, without numpy's warning, where nothing is."""
-    seen = ~np.isnan(values)
-    return ratio(np.where(seen, values, 0).sum(axis=0), seen.sum(axis=0, dtype=np.float32))
-
-
-def ratio(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """``sums / counts``, and NaN where nothing was counted."""
-    return sums / np.where(counts > 0, counts, np.nan)
 
 
 def _recency(gallery: Gallery) -> np.ndarray:

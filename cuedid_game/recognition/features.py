@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
+from cuedid_game.recognition.arrays import dot, unit
 from cuedid_game.recognition.cache import cached
 from cuedid_game.skeleton import KINECT_V1, Clip, Limb
 from cuedid_game.skeleton.normalise import bone_vectors, even_poses, heading_turn
@@ -29,7 +30,8 @@ _ANGLES = np.array(
     ]
 )
 
-N_POSTURE = 6 * (3 * len(KINECT_V1.bones) + len(_ANGLES))
+_N_POINTS = 6
+N_POSTURE = _N_POINTS * (3 * len(KINECT_V1.bones) + len(_ANGLES))
 """Motion features start with this many that describe posture, in radians or as parts of a unit vector."""
 
 
@@ -48,14 +50,24 @@ def body_features(clips: Sequence[Clip]) -> np.ndarray:
     return cached("body", _describe_body, clips)
 
 
+def motion_and_body_features(clips: Sequence[Clip]) -> np.ndarray:
+    return np.concatenate([motion_features(clips), body_features(clips)], axis=1)
+
+
+def swings(features: np.ndarray) -> np.ndarray:
+    """For posture or body ``features`` (..., features): how far the signal behind each moved within its clip."""
+    points = features.reshape(*features.shape[:-1], _N_POINTS, -1)
+    return np.tile(points[..., 2, :] - points[..., 0, :], _N_POINTS)
+
+
 def _describe_motion(clips: Sequence[Clip]) -> np.ndarray:
-    directions = _facing_forward(_unit(_bones(clips)))
+    directions = _facing_forward(unit(_bones(clips)))
     durations_s = np.array([[max(clip.duration_s, 0.01)] for clip in clips], np.float32)
     rest, peak = _rest_and_peak(directions)
-    angles = np.arccos(_dot(directions[:, :, _ANGLES[:, 0]], directions[:, :, _ANGLES[:, 1]]).clip(-1, 1))
+    angles = np.arccos(dot(directions[:, :, _ANGLES[:, 0]], directions[:, :, _ANGLES[:, 1]]).clip(-1, 1))
     posture = np.concatenate([_flat(directions), angles], axis=2)
     local = _in_trunk_frames(directions)
-    limb_planes = _unit(_cross(local[:, :, _HINGES[:, 0]], local[:, :, _HINGES[:, 1]]))
+    limb_planes = unit(_cross(local[:, :, _HINGES[:, 0]], local[:, :, _HINGES[:, 1]]))
     turns = _length(directions[:, 1:] - directions[:, :-1])
     parts = [
         _summary(posture, rest),
@@ -72,7 +84,7 @@ def _describe_motion(clips: Sequence[Clip]) -> np.ndarray:
 
 def _describe_body(clips: Sequence[Clip]) -> np.ndarray:
     bones = _bones(clips)
-    rest, _ = _rest_and_peak(_unit(bones))
+    rest, _ = _rest_and_peak(unit(bones))
     lengths = _length(bones)
     return _summary(np.log(np.where(lengths > 0, lengths, np.nan)), rest).reshape(len(clips), -1)
 
@@ -81,7 +93,7 @@ def _bones(clips: Sequence[Clip]) -> np.ndarray:
     """(clips, poses, bones, 3). A bone that has no length throughout a clip was not really seen."""
     poses = np.array([even_poses(clip, N_POSES)[:, : KINECT_V1.n_joints] for clip in clips])
     bones = bone_vectors(poses, KINECT_V1).astype(np.float32)
-    return np.where(bones.any(axis=1, keepdims=True).any(axis=3, keepdims=True), bones, np.float32(np.nan))
+    return np.where(dot(bones, bones).sum(axis=1)[:, None, :, None] > 0, bones, np.float32(np.nan))
 
 
 def _facing_forward(directions: np.ndarray) -> np.ndarray:
@@ -92,8 +104,8 @@ def _facing_forward(directions: np.ndarray) -> np.ndarray:
 
 def _in_trunk_frames(directions: np.ndarray) -> np.ndarray:
     """The upper body as the shoulders see it, and the legs as the hips do."""
-    across = _unit(directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]])
-    backward = _unit(_cross(across, directions[:, :, [_SPINE]]))
+    across = unit(directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]])
+    backward = unit(_cross(across, directions[:, :, [_SPINE]]))
     frames = np.stack([across, _cross(backward, across), backward], axis=-1)
     upper, lower = directions[:, :, :_LEFT_HIP], directions[:, :, _LEFT_HIP:]
     return np.concatenate([upper @ frames[:, :, 0], lower @ frames[:, :, 1]], axis=2)
@@ -103,7 +115,7 @@ def _rest_and_peak(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two sets of weights (clips, 1, poses): for the poses whose limbs hang lowest, and those that reach highest."""
     lift = np.nansum(directions[:, None, :, :, 1][..., _HINGES.ravel()], axis=-1)
     lift -= lift.mean(axis=-1, keepdims=True)
-    peak = np.exp(3 * lift / (np.sqrt(_dot(lift, lift) / N_POSES)[..., None] + 1e-6))
+    peak = np.exp(3 * lift / (np.sqrt(dot(lift, lift) / N_POSES)[..., None] + 1e-6))
     rest = 1 / peak
     return rest / rest.sum(axis=-1, keepdims=True), peak / peak.sum(axis=-1, keepdims=True)
 
@@ -135,17 +147,9 @@ def _flat(vectors: np.ndarray) -> np.ndarray:
     return vectors.reshape(*vectors.shape[:2], -1)
 
 
-def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.einsum("...i,...i->...", a, b)
-
-
 def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(_dot(vectors, vectors))
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (_length(vectors)[..., None] + 1e-9)
+    return np.sqrt(dot(vectors, vectors))

@@ -54,6 +54,7 @@ class Identification:
         self._skips: Counter[str | None] = Counter()
         self._n_responses = 0
         self._belief = Belief(people, stopping)
+        self._gains: dict[str, float] | None = None
         self._update()
 
     @property
@@ -98,7 +99,7 @@ class Identification:
 
     def _update(self) -> None:
         self._belief.update(self._tally.log_likelihood)
-        self._gains: dict[str, float] | None = None
+        self._gains = None
 
     def _count(self, cue: str | None) -> None:
         self.shown.append(cue)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.recognition.belief import Stopping
+from cuedid_game.recognition.belief import Belief, Stopping
 from cuedid_game.recognition.estimator import Estimator
 from cuedid_game.recognition.gallery import Gallery, one_a_clip
 from cuedid_game.recognition.identification import Identification, Strategy
@@ -17,6 +17,10 @@ from cuedid_game.skeleton import Clip
 
 EVIDENCE = ("motion", "body", "both")
 MAX_CUES = 7
+FEW_RESPONSES = 10
+"""An enrolment with fewer is too short."""
+MANY_RESPONSES = 45
+"""Beyond this, more responses no longer help to tell look-alikes apart."""
 
 
 class Recognizer(Estimator):
@@ -100,13 +104,45 @@ class Recognizer(Estimator):
         self._require_fit()
         return Identification(
             self.model_.begin(),
-            self.classes_.tolist(),
-            Stopping.of(self.model_.open_set, self.false_accept_rate, self.threshold),
+            self._people(),
+            self._stopping(),
             self.gallery_.cues.names.tolist() if cues is None else cues,
             max_cues,
             strategy,
             self.random_state if random_state is None else random_state,
         )
+
+    def lookalike(self, clips: Iterable[Clip], cues: Iterable | None = None) -> str | None:
+        """The enrolled person whom one player's ``clips``, taken together, would name; always None in a closed set."""
+        clips = list(clips)
+        belief = Belief(self._people(), self._stopping())
+        belief.update(self._weigh(clips, [None] * len(clips) if cues is None else one_a_clip(cues, len(clips), "cues")))
+        return (belief.decide(is_last=False) or belief.undecided()).person if self.model_.open_set else None
+
+    def needs_more(self, person: str) -> bool:
+        """Would another enrolment game help? It would after a short one, or if they could pass for someone else."""
+        if person not in self._people():
+            return True
+        code = self.gallery_.people.index[person]
+        rows = np.flatnonzero(self.gallery_.people.codes == code)
+        if len(rows) < FEW_RESPONSES or len(rows) >= MANY_RESPONSES or not self.model_.open_set:
+            return len(rows) < (FEW_RESPONSES if self.model_.open_set else MANY_RESPONSES)
+        rows, cues = rows[-MAX_CUES:], self.gallery_.cues
+        others = np.delete(self._weigh([self.gallery_.clips[row] for row in rows], cues.names[cues.codes[rows]]), code)
+        return bool(others.max() > others[-1])
+
+    def _weigh(self, clips: list[Clip], cues: Iterable) -> np.ndarray:
+        tally = self.model_.begin()
+        for cue, clip in zip(cues, clips, strict=True):
+            tally.observe(cue, clip)
+        return tally.log_likelihood
+
+    def _people(self) -> list[str]:
+        self._require_fit()
+        return self.classes_.tolist()
+
+    def _stopping(self) -> Stopping:
+        return Stopping.of(self.model_.open_set, self.false_accept_rate, self.threshold)
 
     def _fit(self, gallery: Gallery) -> Self:
         if self.evidence not in EVIDENCE:
