@@ -16,8 +16,8 @@ from cuedid_game.recognition.paper.temporal import fourier_pyramid
 PENALTY = 100.0
 """The SVMs' C, for vectors of unit mean square."""
 N_TREES = 100
-DTW_SHORTLIST = 20
-COVARIANCE_WINDOWS = ((0, 1), (0, 0.5), (0.25, 0.75), (0.5, 1))
+DTW_SHORTLIST = 40
+NOISE_M = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,20 +38,15 @@ class Features:
 
 
 def joint_covariances(curves: np.ndarray) -> np.ndarray:
-    """Cov3DJ: the covariances of the joint coordinates over the whole clip and three overlapping halves of it."""
-    n_poses, upper = curves.shape[1], np.triu_indices(curves.shape[2])
-    parts = []
-    for start, end in COVARIANCE_WINDOWS:
-        window = curves[:, round(start * n_poses) : round(end * n_poses)]
-        window = window - window.mean(axis=1, keepdims=True)
-        covariances = (window.swapaxes(1, 2) @ window)[:, *upper]
-        parts.append(covariances / np.maximum(np.linalg.norm(covariances, axis=1, keepdims=True), 1e-12))
-    return np.concatenate(parts, axis=1)
+    """Cov3DJ: the covariance of the joint coordinates over each clip, as the upper triangle of its logarithm."""
+    centred = curves - curves.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(centred.swapaxes(1, 2) @ centred / curves.shape[1])
+    logarithms = (axes * np.log(variances.clip(0) + NOISE_M**2)[:, None]) @ axes.swapaxes(1, 2)
+    return logarithms[:, *np.triu_indices(curves.shape[2])]
 
 
-def nearest_neighbour(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    model = KNeighborsClassifier(1).fit(features.positions[split.enrolled], people[split.enrolled])
-    return model.predict(features.positions[split.probes])
+def nearest_position(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
+    return _nearest(features.positions, people, split)
 
 
 def linear_svm(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
@@ -69,20 +64,24 @@ def random_forest(features: Features, people: np.ndarray, split: Split) -> np.nd
     )
 
 
-def covariance_svm(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    return _svm(features.covariances, people, split, _linear)
+def nearest_covariance(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
+    return _nearest(features.covariances, people, split)
 
 
 def nearest_by_dtw(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    """1-NN under DTW. To take seconds instead of hours, it warps only to the nearest by Fourier pyramid."""
-    pyramids = features.pyramids
+    """1-NN under DTW. To take seconds a split, it warps every second pose, to the nearest by Fourier pyramid."""
+    pyramids, curves = features.pyramids, features.curves[:, ::2]
     shortlists = euclidean_distances(pyramids[split.probes], pyramids[split.enrolled]).argsort()[:, :DTW_SHORTLIST]
-    gallery = np.array(features.curves[split.enrolled], float)
+    gallery = np.array(curves[split.enrolled], float)
     nearest = []
     for row, shortlist in zip(split.probes, shortlists, strict=True):
-        probe = np.array(features.curves[row], float)
+        probe = np.array(curves[row], float)
         nearest.append(shortlist[np.argmin([dtw_ndim.distance_fast(probe, gallery[other]) for other in shortlist])])
     return people[split.enrolled[nearest]]
+
+
+def _nearest(vectors: np.ndarray, people: np.ndarray, split: Split) -> np.ndarray:
+    return KNeighborsClassifier(1).fit(vectors[split.enrolled], people[split.enrolled]).predict(vectors[split.probes])
 
 
 def _svm(
@@ -105,10 +104,10 @@ def _radial(vectors: np.ndarray, gallery: np.ndarray) -> np.ndarray:
 
 
 CLASSIFIERS = {
-    "kNN": nearest_neighbour,
+    "kNN": nearest_position,
     "SVM, linear": linear_svm,
     "SVM, radial": radial_svm,
     "Random forest": random_forest,
-    "Cov3DJ": covariance_svm,
+    "Cov3DJ": nearest_covariance,
     "DTW": nearest_by_dtw,
 }

@@ -27,11 +27,11 @@ CUES = {
 
 
 def players(name, n_people=4, n_instances=7):
-    """People whom the angle of their swing tells apart without fail."""
+    """People whom their size and the angle of their swing tell apart without fail."""
     random = np.random.default_rng(0)
     instances = [
         Instance(
-            swing(limb, way * (0.8 + 0.2 * person), noise=0.001, seed=random, n_frames=12, has_hit=True),
+            swing(limb, way * (0.8 + 0.2 * person), 1 - person / 10, 0.001, random, n_frames=12, has_hit=True),
             f"p{person}",
             cue,
             f"visit {take}",
@@ -74,10 +74,9 @@ def test_baselines_are_measured_and_the_hough_forest_quoted(gestures):
     assert (forest["published"], forest["measured"], forest["is_quoted"]) == (99.44, None, True)
 
 
-def test_covariances_ignore_place_and_scale():
-    curves = np.random.default_rng(0).normal(size=(1, 8, 3))
-    assert joint_covariances(curves).shape == (1, 4 * 6)
-    assert joint_covariances(3 * curves + 5) == pytest.approx(joint_covariances(curves))
+def test_cov3dj_is_the_logarithm_of_the_covariance():
+    curve = np.array([[1, 2], [1, -2], [-1, 2], [-1, -2.0]]) + 5
+    assert joint_covariances(curve[None])[0] == pytest.approx([np.log(1), 0, np.log(4)], abs=1e-5)
 
 
 def test_cross_view_probes_camera_1():
