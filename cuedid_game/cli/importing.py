@@ -1,5 +1,6 @@
 """`cuedid inspect` and `cuedid import`."""
 
+import re
 import textwrap
 from dataclasses import asdict
 from datetime import datetime
@@ -117,8 +118,12 @@ def _as_text(facts: dict[str, Any]) -> str:
     lines = []
     for name, value in facts.items():
         for place, line in enumerate(_as_lines(name, value)):
-            lines.append(f"{'' if place else name.replace('_', ' '):17}{line}")
+            lines.append(f"{'' if place else _heading(name):19}{line}")
     return "\n".join(lines)
+
+
+def _heading(name: str) -> str:
+    return re.sub(r" (s|m)$", r" (\1)", name.replace("_", " "))
 
 
 def _as_lines(name: str, value: Any) -> list[str]:
@@ -127,6 +132,7 @@ def _as_lines(name: str, value: Any) -> list[str]:
     if name == "notes":
         return list(value)
     if name == "takes":
-        lines = [", ".join(f"{key} {item}" for key, item in take.items() if item != "") for take in value]
+        lines = [", ".join(f"{_heading(key)} {item}" for key, item in take.items() if item != "") for take in value]
         return lines[:LISTED] + [f"and {len(lines) - LISTED} more"] * (len(lines) > LISTED)
-    return textwrap.wrap(", ".join(map(str, value)) if isinstance(value, list) else str(value), 80)
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return textwrap.wrap("".join(filter(str.isprintable, text)), 80)

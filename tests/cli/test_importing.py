@@ -37,7 +37,7 @@ def ask(store, *words):
 def test_inspect_describes_a_table(wave):
     facts = ask(None, "inspect", wave)
     assert (facts["frames"], facts["layout"], facts["unit"], len(facts["joints"])) == (12, "kinect-v2", "m", 25)
-    assert "frames           12\n" in run(None, "inspect", wave).stdout
+    assert "frames             12\n" in run(None, "inspect", wave).stdout
 
 
 def test_inspect_warns_of_what_import_refuses(store, tmp_path):

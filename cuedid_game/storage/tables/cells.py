@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -24,17 +25,28 @@ _STATES = {
 }
 
 
+class Form(StrEnum):
+    HEADED = "with a header"
+    HEADERLESS = "without a header"
+    JSON = "from JSON"
+
+
 @dataclass
 class Table:
     """Cells by line number and column name, with what the reader has to say about them so far."""
 
     cells: pd.DataFrame
-    has_header: bool = True
+    form: Form = Form.HEADED
     decimal: str = "."
     notes: list[str] = field(default_factory=list)
 
     def columns(self, *roles: Role) -> list[str]:
         return [name for name in self.cells.columns if meaning(name).role in roles]
+
+    def unnamed(self) -> list[str]:
+        """The columns at either end of a table without a header that are no part of a joint."""
+        ends = {*self.cells.columns[:3], *self.cells.columns[-3:]} if self.form == Form.HEADERLESS else ()
+        return [name for name in self.columns(Role.OTHER) if name in ends]
 
     def column(self, wanted: str) -> str:
         """The column that a user means by a name or a number."""
@@ -53,7 +65,7 @@ class Table:
 
     def states(self, name: str) -> np.ndarray:
         """A column as `Tracking` values. Where it is empty, the coordinates alone say whether a joint was seen."""
-        states = self.convert(name, _to_state, "a tracking state (0, 1, 2, NotTracked, Inferred or Tracked)")
+        states = self.convert(name, to_state, "a tracking state (0, 1, 2, NotTracked, Inferred or Tracked)")
         return np.nan_to_num(states, nan=Tracking.TRACKED).astype(np.uint8)
 
     def convert(self, name: str, parse: Callable[[Any], float], expected: str) -> np.ndarray:
@@ -108,7 +120,7 @@ def _plain(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-")
 
 
-def _to_state(cell: object) -> float:
+def to_state(cell: object) -> float:
     word = re.sub(r"[.,]0+$", "", _plain(str(cell)))
     if _NO_VALUE.fullmatch(word):
         return math.nan

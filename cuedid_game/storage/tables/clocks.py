@@ -16,7 +16,7 @@ KINECT_FPS = 30.0
 # Microseconds and ticks are a factor of ten apart, so only one of them can give a usual rate.
 USUAL_FPS = (7, 65)
 POSSIBLE_FPS = (0.9, 250)
-LARGEST_COUNTER_STEP = 4
+LARGEST_COUNTER_STEP = 2
 WRAP_PERIODS_S = (60, 3600, 12 * 3600, 24 * 3600)
 UNIX_TIMES_S = (1.26e9, 4.1e9)  # 2010 to 2099
 
@@ -47,7 +47,8 @@ def read_clock(table: Table, parts: list[np.ndarray], options: ReadOptions) -> C
         return _even_clock(table, parts, options.fps)
     clocks: list[Clock] = []
     faults = []
-    for name in [table.column(options.time_column)] if options.time_column else _candidates(table):
+    candidates = table.columns(Role.TIME, Role.FRAME) + table.unnamed()
+    for name in [table.column(options.time_column)] if options.time_column else candidates:
         try:
             clocks += filter(None, [_read_column(table, name, parts, options.time_unit)])
         except CuedIdError as fault:
@@ -59,13 +60,6 @@ def read_clock(table: Table, parts: list[np.ndarray], options: ReadOptions) -> C
         raise faults[0]
     table.notes.append(f"No column times each frame, so {KINECT_FPS:g} frames a second are assumed (see --fps).")
     return clocks[0] if clocks else _even_clock(table, parts, KINECT_FPS)
-
-
-def _candidates(table: Table) -> list[str]:
-    unnamed = [] if table.has_header else table.columns(Role.OTHER)
-    # Values after the first joint's x belong to the joints, unless they end the row.
-    others = [name for name in unnamed if len(unnamed) < 10 or name in unnamed[:3]]
-    return table.columns(Role.TIME) + table.columns(Role.FRAME) + others
 
 
 def _even_clock(table: Table, parts: list[np.ndarray], fps: float) -> Clock:
@@ -85,9 +79,9 @@ def _steps(values: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
 def _read_column(table: Table, name: str, parts: list[np.ndarray], unit: TimeUnit | None) -> Clock | None:
     """The times in one column, or None if it does not tell the frames apart."""
     cells = table.cells[name].dropna()
-    if cells.nunique() < max(2, max(map(len, parts)) / 5):
+    if cells.ne(cells.shift()).sum() < max(2, max(map(len, parts)) / 5):
         return None
-    if is_number(str(cells.iloc[0])):
+    if any(is_number(str(cell)) for cell in cells.head(5)):
         clock = _read_numbers(name, table.numbers(name), parts, unit)
     else:
         clock = _read_text(table, name, str(cells.iloc[0]))
@@ -100,8 +94,7 @@ def _read_numbers(name: str, values: np.ndarray, parts: list[np.ndarray], unit: 
     if not steps.any():
         return None
     step = float(np.median(steps[steps > 0]))
-    counts = meaning(name).role == Role.FRAME or step <= LARGEST_COUNTER_STEP
-    if counts and not (steps % 1).any() and not (unit and meaning(name).role == Role.TIME and step > 1):
+    if _counts_frames(name, steps[steps > 0], unit):
         return Clock((values - np.nanmin(values)) / KINECT_FPS, name, "frames")
     unit = unit or _find_unit(name, step)
     first_s = np.nanmin(values) * _SECONDS[unit]
@@ -109,12 +102,24 @@ def _read_numbers(name: str, values: np.ndarray, parts: list[np.ndarray], unit: 
     return Clock((values - np.nanmin(values)) * _SECONDS[unit], name, unit, started)
 
 
+def _counts_frames(name: str, steps: np.ndarray, unit: TimeUnit | None) -> bool:
+    """Whether a column numbers the frames: its steps are whole, and too small for milliseconds at a usual rate."""
+    if (steps % 1).any():
+        return False
+    if meaning(name).role == Role.FRAME:
+        return True
+    is_small = np.median(steps) < 1000 / USUAL_FPS[1] and steps.min() <= LARGEST_COUNTER_STEP
+    return bool(is_small and unit is None)
+
+
 def _find_unit(name: str, step: float) -> TimeUnit:
     """The unit in the column's name if it gives a possible frame rate, or else the only one that does."""
     rates = {unit: 1 / (step * seconds) for unit, seconds in _SECONDS.items()}
     possible = [unit for unit in TimeUnit if POSSIBLE_FPS[0] <= rates[unit] <= POSSIBLE_FPS[1]]
     named = [unit for unit in possible if re.search(_UNIT_WORDS.get(unit, "day"), squash(name))]
-    units = named or [unit for unit in possible if USUAL_FPS[0] <= rates[unit] <= USUAL_FPS[1]] or possible
+    units = named or [unit for unit in possible if USUAL_FPS[0] <= rates[unit] <= USUAL_FPS[1]]
+    if not units and meaning(name).role == Role.TIME:
+        units = possible
     if len(units) != 1:
         raise CuedIdError(
             f"{label(name)} steps by {step:g} a frame, which leaves its unit in doubt. "

@@ -10,7 +10,7 @@ from typing import TextIO
 import pandas as pd
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.tables.cells import Table, decimal_mark, is_number
+from cuedid_game.storage.tables.cells import Form, Table, decimal_mark, is_number
 from cuedid_game.storage.tables.names import AXES, Meaning, Role, meaning
 
 SEPARATORS = "\t;,| "
@@ -24,7 +24,9 @@ def read_delimited(file: TextIO, head: list[str]) -> Table:
     separator = _find_separator(head)
     rows = [_split(line, separator) for line in head]
     header, start = _find_header(rows)
-    sample = [row for row in rows[start:] if _holds_data(row)] or rows[start:]
+    sample = [row for row in rows[start:] if _holds_data(row)] or list(filter(any, rows[start:]))
+    if not sample:
+        raise CuedIdError(f"there are no rows below the header in line {start}.")
     if separator == ",":
         _refuse_decimal_commas(sample, start + 1)
     width = max(map(len, [header, *sample]))
@@ -49,7 +51,7 @@ def read_delimited(file: TextIO, head: list[str]) -> Table:
     except pd.errors.ParserError as error:
         raise CuedIdError(_explain(str(error), start)) from error
     cells.index += start + 1
-    table = Table(cells, bool(header), decimal)
+    table = Table(cells, Form.HEADED if header else Form.HEADERLESS, decimal)
     _refuse_long_rows(cells[names[len(header) or width :]])
     _drop_short_rows(table, file, separator, statistics.mode(len(_trim(row)) for row in sample))
     table.cells = table.cells.drop(columns=names[len(header) or width :])
@@ -92,22 +94,23 @@ def _find_separator(head: list[str]) -> str:
 
 def _find_header(rows: list[Row]) -> tuple[Row, int]:
     """The names of the columns, if there are any, and the index of the first row of values."""
-    at = next((at for at in reversed(range(len(rows))) if _is_header(rows[at]) and _leads(rows, at)), None)
-    if at is None:
-        width = statistics.mode(len(row) for row in rows if _holds_data(row))
-        return [], next(at for at, row in enumerate(rows) if _holds_data(row) and 2 * len(row) > width)
-    start = next((below for below in range(at + 1, len(rows)) if re.search(r"\d", "".join(rows[below]))), None)
-    if start is None:
-        raise CuedIdError(f"there are no rows below the header in line {at + 1}.")
+    headers = [at for at, row in enumerate(rows) if _is_header(row)]
+    if not headers:
+        return [], _find_first_values(rows)
+    at = max(headers, key=lambda at: len(_trim(rows[at])))  # a title may speak of x, y and z too
+    start = next((below for below in range(at + 1, len(rows)) if any(map(is_number, rows[below]))), at + 1)
     header = rows[at]
     if at and [meaning(cell) for cell in header].count(Meaning(Role.X)) > 1:
         header = _join_headers(rows[at - 1], header)
-    return header[: len(_trim(header))], start
+    return _trim(header), start
 
 
-def _leads(rows: list[Row], at: int) -> bool:
-    """Whether no row of values as wide as this header comes before it."""
-    return not any(len(row) >= len(rows[at]) and _holds_data(row) for row in rows[:at])
+def _find_first_values(rows: list[Row]) -> int:
+    """The first row that is mostly numbers, unless it only counts the columns, as pandas does for an array."""
+    counts = [sum(map(is_number, row)) for row in rows]
+    usual = statistics.mode(count for count in counts if count >= len(AXES))
+    at = next(at for at, count in enumerate(counts) if 2 * count > usual)
+    return at + ([cell for cell in rows[at] if cell] == [str(place) for place in range(counts[at])])
 
 
 def _join_headers(joints: Row, axes: Row) -> Row:
@@ -182,9 +185,8 @@ def _drop_short_rows(table: Table, file: TextIO, separator: str, width: int) -> 
         return
     file.seek(0)
     dropped = []
-    for number, line in enumerate(file, start=1):
-        row = _split(line, separator) if number in suspects else None
-        if row is None or (len(row) >= width and any(row)):
+    for number, row in enumerate(csv.reader(file, delimiter=separator, skipinitialspace=True), start=1):
+        if number not in suspects or (len(row) >= width and any(row)):
             continue
         dropped.append(number)
         if _holds_data(row) and number < cells.index[-1]:

@@ -94,7 +94,7 @@ class Importer:
         sessions = make_sessions(recording, self._filing, datetime.fromtimestamp(path.stat().st_mtime, UTC))
         if self._owner and len(sessions) > 1 and not self._filing.bodies:
             raise CuedIdError(
-                f"it holds {len(sessions)} bodies, such as {recording.bodies[0]} and {recording.bodies[1]}. "
+                f"it holds {len(sessions)} bodies, such as {recording.bodies[0]!r} and {recording.bodies[1]!r}. "
                 f"Say which are {self._owner.name}'s with --body; `cuedid inspect` lists them."
             )
         result = Imported(path, notes=recording.notes)

@@ -9,15 +9,16 @@ import pandas as pd
 from pydantic_core import from_json
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.tables.cells import Table
+from cuedid_game.storage.tables.cells import Form, Table
 from cuedid_game.storage.tables.names import Role, meaning
 
 _OPENING = re.compile(r'^[\s\[]*\{\s*"', re.MULTILINE)
+_REMARK = re.compile(r"\s*($|//|#|```)")
 _BATCH = 2000
 
 
 def is_json(head: list[str]) -> bool:
-    return _OPENING.search("".join(head)) is not None
+    return _OPENING.search("\n".join(head)) is not None
 
 
 def read_json(file: TextIO) -> Table:
@@ -29,12 +30,12 @@ def read_json(file: TextIO) -> Table:
         batches.append(_tabulate(batch))
     if not batches:
         raise CuedIdError("its JSON holds no bodies. Expected one SDK Body, with its Joints, on each line.")
-    return Table(pd.concat(batches), notes=notes)
+    return Table(pd.concat(batches), Form.JSON, notes=notes)
 
 
 def _values(file: TextIO, notes: list[str]) -> Iterator[tuple[int, Any]]:
     file.seek(0)
-    lines = ((number, line) for number, line in enumerate(file, start=1) if line.strip())
+    lines = ((number, line) for number, line in enumerate(file, start=1) if not _REMARK.match(line))
     first, opening = next((pair for pair in lines if pair[1].lstrip().startswith(("{", "["))), (1, ""))
     if not opening.rstrip(", \n").endswith(("}", "]")):
         file.seek(0)

@@ -1,8 +1,11 @@
 """Telling whether numbers describe one moving human body, in camera space."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
+from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import LAYOUTS, Clip, Joint
 from cuedid_game.storage.tables.options import LengthUnit
 
@@ -10,6 +13,8 @@ METRES = {LengthUnit.METRES: 1.0, LengthUnit.CENTIMETRES: 0.01, LengthUnit.MILLI
 FROZEN_S = 0.5
 JUMP_M = 0.25
 RUNNING_M_S = 3.0
+REMEMBERED_S = 0.2
+MOST_BODIES = 100
 LONGEST_BONE_M = 0.8
 LONGEST_HAND_M = 0.3
 SMALLEST_BODY_M = 0.25
@@ -31,14 +36,40 @@ def frozen_frames(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
     return repeats & (runs.transform("max") - runs.transform("min") > FROZEN_S).to_numpy()
 
 
-def jumps(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _jumps(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
     """The frames at which the whole body is suddenly somewhere else."""
     moves = np.fmin.reduce(np.linalg.norm(np.diff(joints, axis=0), axis=2), axis=1)
     return np.flatnonzero(moves > JUMP_M + RUNNING_M_S * np.diff(times)) + 1
 
 
-def find_doubt(clip: Clip) -> str | None:
-    """Why a clip is unlikely to be what it was read as, with the cure; None if all is well."""
+def follow_bodies(joints: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """A number from 0 for each frame's body. After a jump, it is a body that was just there, or else a new one."""
+    seen = np.flatnonzero(~np.isnan(joints[..., 0]).all(axis=1))
+    bodies = np.zeros(len(joints), int)
+    last_frames = {0: seen[0]}
+    starts = _jumps(joints[seen], times[seen])
+    for before, start, end in zip(seen[starts - 1], seen[starts], [*seen[starts[1:]], None], strict=False):
+        last_frames[bodies[before]] = before
+        recent = {body: last for body, last in last_frames.items() if times[start] - times[last] < REMEMBERED_S}
+        near = (body for body, last in recent.items() if not len(_jumps(joints[[last, start]], times[[last, start]])))
+        bodies[start:end] = next(near, len(last_frames))
+        if len(last_frames) > MOST_BODIES:
+            raise CuedIdError(
+                "the body keeps changing places, so the rows seem to mix several. "
+                "Name the column that tells them apart with --body-column."
+            )
+    return bodies
+
+
+def find_doubts(clips: list[Clip]) -> tuple[str, ...]:
+    """Why clips are unlikely to be what they were read as, with the cure. A stray few may be the sensor's fault."""
+    n_frames: Counter[str | None] = Counter()
+    for clip in clips:
+        n_frames[_find_doubt(clip)] += len(clip)
+    return tuple(doubt for doubt, count in n_frames.most_common() if doubt and count > n_frames.total() / 10)
+
+
+def _find_doubt(clip: Clip) -> str | None:
     joints = _thinned(clip.joints)
     bones = np.array(LAYOUTS[clip.layout].bones)
     lengths = _typical(np.linalg.norm(joints[:, bones[:, 0]] - joints[:, bones[:, 1]], axis=2))

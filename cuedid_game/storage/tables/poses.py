@@ -61,7 +61,8 @@ def _read_wide(table: Table) -> Poses:
             if (place, role) not in columns:
                 raise CuedIdError(f"{Joint(place).name.lower()} has no column for {role}. Each joint needs x, y and z.")
             poses.joints[:, place, axis] = table.numbers(columns[place, role])
-        if place in stated and not stated <= _HANDS:
+        # Where only the hands have a plain "state", it says whether they are open or closed.
+        if place in stated and (stated - _HANDS or "track" in squash(columns[place, Role.STATE])):
             poses.states[:, place] = table.states(columns[place, Role.STATE])
     unknown = [name for name in table.columns(Role.OTHER) if squash(name).endswith("z")]
     if unknown:
@@ -114,7 +115,9 @@ def _place_rows(table: Table) -> tuple[Layout, np.ndarray]:
     places = np.array([known.get(name, -1) for name in [*names, ""]])[codes]
     if (strays := np.flatnonzero(places < 0)).size:
         line, cell = table.cells.index[strays[0]], str(table.cells[candidates[0]].iloc[strays[0]])
-        table.notes.append(f"{len(strays)} rows name no Kinect joint and were left out, first {cell!r} in line {line}.")
+        table.notes.append(
+            f"Rows that name no Kinect joint were left out: {len(strays)}, first {cell!r} in line {line}."
+        )
     return layout, places
 
 
@@ -127,8 +130,7 @@ def _frames_by_turn(places: np.ndarray, groups: np.ndarray) -> np.ndarray | None
 
 def _frames_by_clock(table: Table, places: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each row's frame, by its frame number or time."""
-    unnamed = [] if table.has_header else table.columns(Role.OTHER)
-    clocks = table.columns(Role.FRAME) or table.columns(Role.TIME) or unnamed
+    clocks = table.columns(Role.FRAME) or table.columns(Role.TIME) or table.unnamed()
     lines = table.cells.index
     if not clocks:
         turn = pd.unique(places)

@@ -10,30 +10,21 @@ import numpy as np
 import pandas as pd
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton import Clip, Joint, Tracking
+from cuedid_game.skeleton import Clip, Joint
 from cuedid_game.storage.tables import plausibility
-from cuedid_game.storage.tables.cells import Table
+from cuedid_game.storage.tables.cells import Form, Table
 from cuedid_game.storage.tables.clocks import read_clock
 from cuedid_game.storage.tables.delimited import read_delimited
 from cuedid_game.storage.tables.headerless import name_columns
 from cuedid_game.storage.tables.json_lines import is_json, read_json
-from cuedid_game.storage.tables.names import Role, as_label
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
-from cuedid_game.storage.tables.poses import Poses, group_rows, read_poses
+from cuedid_game.storage.tables.poses import group_rows, read_poses
+from cuedid_game.storage.tables.takes import LabelColumns, Take, cut_takes, drop_untimed, mark_unseen, split_takes
 
 MAX_BYTES = 2 * 10**9
 """Over three hours in the wordiest form, lines of SDK bodies."""
 HEAD_LINES = 100
 HEAD_CHARACTERS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Take:
-    """One body's frames under one set of labels. ``body`` and ``cue`` are empty where the file gives none."""
-
-    clip: Clip
-    body: str = ""
-    cue: str = ""
 
 
 @dataclass(frozen=True)
@@ -116,94 +107,28 @@ def _read_table(path: Path) -> Table:
 def _interpret(table: Table, options: ReadOptions) -> Recording:
     if table.cells.empty:
         raise CuedIdError("it has no whole row of values.")
-    if not table.has_header:
+    if table.form == Form.HEADERLESS:
         name_columns(table)
-    body_columns = [table.column(options.body_column)] if options.body_column else table.columns(Role.BODY)
-    take_columns = table.columns(Role.CUE, Role.TAKE)
-    for name in body_columns + take_columns:
-        table.cells[name] = _as_labels(table.cells[name])
-    poses = read_poses(table, body_columns + take_columns)
-    _mark_unseen(poses)
-    parts = _split_takes(poses, body_columns, take_columns)
+    labels = LabelColumns.prepare(table, options.body_column)
+    poses = read_poses(table, labels.body + labels.take)
+    mark_unseen(poses)
+    parts = split_takes(poses, labels)
     unit = options.unit or plausibility.find_unit(poses.joints)
     poses.joints *= plausibility.METRES[unit]
     clock = read_clock(table, parts, options)
     seconds = (clock.seconds - np.nanmin(clock.seconds)).round(6)
-    if (untimed := np.isnan(seconds)).any():
-        line = table.cells.index[untimed.argmax()]
-        table.notes.append(f"{untimed.sum()} frames have no time and were left out, first in line {line}.")
-        parts = _with_a_body(poses, [rows[~untimed[rows]] for rows in parts])
-
-    clips = [_cut_clip(poses, rows, seconds[rows]) for rows in parts]
-    takes = tuple(
-        Take(clip, _label(table, rows[0], body_columns), _label(table, rows[0], table.columns(Role.CUE)[:1]))
-        for clip, rows in zip(clips, parts, strict=True)
+    parts = drop_untimed(poses, parts, seconds)
+    takes = tuple(take for rows in parts for take in cut_takes(poses, rows, seconds, labels))
+    # Bodies that are seen at the same moment share a frame.
+    moments = pd.DataFrame({"take": group_rows(table.cells, labels.take), "time": seconds}).iloc[np.concatenate(parts)]
+    return Recording(
+        takes=takes,
+        n_frames=len(moments.drop_duplicates()),
+        shape=f"{poses.shape}, {table.form}",
+        unit=unit,
+        time_column=clock.column,
+        time_unit=clock.unit,
+        started=clock.started,
+        notes=tuple(table.notes),
+        doubts=plausibility.find_doubts([take.clip for take in takes]),
     )
-    doubts = tuple(dict.fromkeys(filter(None, map(plausibility.find_doubt, clips))))
-    moments = pd.DataFrame({"take": group_rows(table.cells, take_columns), "time": seconds}).iloc[np.concatenate(parts)]
-    n_frames = max(len(moments.drop_duplicates()), *map(len, clips))
-    shape = poses.shape if table.has_header else f"{poses.shape}, without a header"
-    notes = tuple(table.notes)
-    return Recording(takes, n_frames, shape, unit, clock.column, clock.unit, clock.started, notes, doubts)
-
-
-def _as_labels(column: pd.Series) -> pd.Categorical:
-    """Cells as text. Those that differ only in case, spacing or a spreadsheet's ".0" get the same label."""
-    codes, cells = pd.factorize(column)
-    spellings: dict[str, str] = {}
-    texts = [as_label(cell) for cell in [*cells, ""]]
-    labels = pd.Categorical([spellings.setdefault(text.casefold(), text) for text in texts])
-    return labels[codes]
-
-
-def _label(table: Table, row: int, columns: list[str]) -> str:
-    return "/".join(table.cells[name].iloc[row] for name in columns)
-
-
-def _mark_unseen(poses: Poses) -> None:
-    """Recorders write a joint that they did not see as zeros, NaN or infinity, or say so in its state."""
-    infinite = np.isinf(poses.joints).any(axis=2)
-    if infinite.any():
-        line = poses.table.cells.index[infinite.any(axis=1).argmax()]
-        poses.table.notes.append(f"Infinite positions count as not seen, first in the frame of line {line}.")
-    unseen = infinite | np.isnan(poses.joints).any(axis=2) | ~poses.joints.any(axis=2)
-    poses.joints[unseen | (poses.states == Tracking.UNSEEN)] = np.nan
-
-
-def _split_takes(poses: Poses, body_columns: list[str], take_columns: list[str]) -> list[np.ndarray]:
-    """The rows of each body, cut wherever a label such as the gesture or the repetition changes."""
-    bodies, takes = (group_rows(poses.table.cells, columns) for columns in (body_columns, take_columns))
-    order = np.argsort(bodies, kind="stable")
-    cuts = np.flatnonzero(np.diff(bodies[order]) | np.diff(takes[order])) + 1
-    if len(cuts) > max(10, len(order) / 3):
-        names = ", ".join(body_columns + take_columns)
-        raise CuedIdError(f"the labels in {names} change at almost every frame. Rename them, or give --body-column.")
-    return _with_a_body(poses, np.split(order, cuts))
-
-
-def _with_a_body(poses: Poses, parts: list[np.ndarray]) -> list[np.ndarray]:
-    seen = ~np.isnan(poses.joints[..., 0]).all(axis=1)
-    if parts := [rows for rows in parts if seen[rows].any()]:
-        return parts
-    raise CuedIdError("no joint is seen in any frame: each lacks a coordinate, is zero or is marked as not tracked.")
-
-
-def _cut_clip(poses: Poses, rows: np.ndarray, seconds: np.ndarray) -> Clip:
-    notes, lines = poses.table.notes, poses.table.cells.index[rows]
-    joints = poses.joints[rows]
-    if (frozen := plausibility.frozen_frames(joints, seconds)).any():
-        notes.append(f"{frozen.sum()} frames repeat a frozen pose and count as not seen, from line {lines[frozen][0]}.")
-        joints[frozen] = np.nan
-    jumps = lines[plausibility.jumps(joints, seconds)]
-    if len(jumps) > max(2, len(rows) / 10):
-        raise CuedIdError(
-            f"the body keeps changing places from line {jumps[0]} on, so the rows seem to mix several. "
-            "Name the column that tells them apart with --body-column."
-        )
-    if len(jumps):
-        notes.append(f"The whole body jumps at line {jumps[0]}. Check that it is still the same person.")
-    clip = Clip(joints, seconds, poses.layout.name, poses.states[rows])
-    if len(clip) < len(rows):
-        line = lines[1:][np.diff(seconds) == 0][0]
-        notes.append(f"{len(rows) - len(clip)} frames share a time with the next and were left out, near line {line}.")
-    return clip

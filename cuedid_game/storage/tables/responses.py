@@ -3,7 +3,6 @@
 import numpy as np
 
 from cuedid_game.skeleton import Clip
-from cuedid_game.storage.tables.plausibility import jumps
 
 LONGEST_RESPONSE_S = 6.0
 PIECE_S = 3.0
@@ -13,9 +12,8 @@ FEWEST_FRAMES = 5
 
 def cut_responses(clip: Clip) -> list[Clip]:
     """The body's unbroken stretches: short ones whole, and long ones in equal pieces of about `PIECE_S`."""
-    rows = clip.states.any(axis=1)
-    seen = clip.times[rows]
-    breaks = np.union1d(np.flatnonzero(np.diff(seen) > LONGEST_GAP_S) + 1, jumps(clip.joints[rows], seen))
+    seen = clip.times[clip.states.any(axis=1)]
+    breaks = np.flatnonzero(np.diff(seen) > LONGEST_GAP_S) + 1
     responses = []
     for stretch in np.split(seen, breaks):
         duration_s = np.ptp(stretch) if len(stretch) else 0

@@ -8,8 +8,9 @@ from cuedid_game.game.records import Header, Purpose, Result, Session, Trial
 from cuedid_game.skeleton import KINECT_V1, Clip, SourceKind, Track
 from cuedid_game.storage.tables.names import as_label
 from cuedid_game.storage.tables.options import Filing
-from cuedid_game.storage.tables.reader import Recording, Take
+from cuedid_game.storage.tables.reader import Recording
 from cuedid_game.storage.tables.responses import FEWEST_FRAMES, cut_responses
+from cuedid_game.storage.tables.takes import Take
 
 NO_CUE = "unlabelled"
 PAUSE_S = 1.0

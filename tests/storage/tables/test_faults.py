@@ -84,6 +84,11 @@ def test_a_last_line_that_was_cut_off_is_left_out(tmp_path):
         assert "not a whole row" in recording.notes[0]
 
 
+def test_a_line_break_within_a_cell_moves_no_row(read):
+    rows = [[*row, "remark\non two lines" if n == 2 else ""] for n, row in enumerate(wide_rows(movement()))]
+    assert read(changed(changed(rows, 1, 77, "remarks"), 4, 76, "")).n_frames == 12
+
+
 def test_frozen_frames_count_as_not_seen(read):
     joints = movement(60)
     joints[20:50] = joints[19]
@@ -105,8 +110,8 @@ def test_times_in_whole_seconds_give_way_to_an_even_rate(read):
 
 
 def test_a_time_unit_in_doubt_is_asked_for(read):
-    rows = wide_rows(movement(), [n * 100_000 * 2 for n in range(12)])
-    assert read(rows).time_unit == "ticks"
+    with pytest.raises(CuedIdError, match="column 1 steps by 10"):
+        read(headerless_rows(movement(), range(0, 120, 10)))
     rows = wide_rows(movement(), [n * 10**6 * 7 for n in range(12)])
     with pytest.raises(CuedIdError, match="--time-unit"):
         read(rows)
@@ -132,9 +137,18 @@ def test_an_odd_unit_is_refused_and_can_be_given(read):
 def test_bodies_that_no_known_column_tells_apart_are_not_fused(read, make):
     rows = [[who, *row] for who, x_m in (("a", 0), ("b", 1)) for row in make(movement(x_m=x_m))[1:]]
     rows = [["who", *make(movement())[0]], *sorted(rows, key=lambda row: row[1])]
-    with pytest.raises(CuedIdError, match="--body-column"):
-        read(rows)
+    recording = read(rows)
+    assert (recording.bodies, recording.n_frames) == (["1", "1-2"], 12)
+    np.testing.assert_allclose([clip.joints for clip in recording.clips], [movement(), movement(x_m=1)])
     assert read(rows, body_column="who").bodies == ["a", "b"]
+
+
+def test_a_body_that_takes_over_is_another_and_a_spike_is_left_aside(read):
+    joints = np.concatenate([movement(20), movement(10, x_m=1)])
+    joints[5] += 2
+    recording = read(wide_rows(joints))
+    assert list(map(len, recording.clips)) == [19, 10, 1]
+    assert "line 7" in recording.notes[0]
 
 
 def test_a_missing_row_is_named_where_nothing_else_marks_the_frames(read):

@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -141,7 +142,8 @@ def test_damage_gives_a_recording_or_a_message(tmp_path, data, shape):
 def test_the_recording_says_how_it_was_read(tmp_path):
     times = [CLOCKS["Unix seconds"](s) for s in seconds().tolist()]
     recording = read_recording(save(tmp_path / "t.csv", wide_rows(movement()[:, :4] * 1000, times)))
-    assert (recording.shape, recording.unit, recording.time_column, recording.time_unit) == ("wide", "mm", "time", "s")
+    assert recording.shape == "wide, with a header"
+    assert (recording.unit, recording.time_column, recording.time_unit) == ("mm", "time", "s")
     assert recording.joints == [Joint.SPINE_BASE, Joint.SPINE_MID, Joint.NECK, Joint.HEAD]
     assert recording.started == datetime(2024, 2, 1, 12, 59, 59, tzinfo=UTC)
     assert recording.fps == pytest.approx(30, abs=0.5)
@@ -162,6 +164,11 @@ def test_joints_may_be_named_within_each_row(tmp_path):
     rows = [[n, round(s * 1000), *np.ravel(groups[n])] for n, s in enumerate(seconds().tolist())]
     (clip,) = assert_reads_as(save(tmp_path / "t.txt", rows), movement()).clips
     assert (clip.states == 1).all()
+
+
+def test_an_array_saved_by_pandas_is_headerless(tmp_path):
+    pd.DataFrame(movement().reshape(12, 75)).to_csv(tmp_path / "t.csv")
+    assert_reads_as(tmp_path / "t.csv", movement(), np.arange(12) / 30)
 
 
 def test_joint_names_may_stand_above_their_axes(tmp_path):
