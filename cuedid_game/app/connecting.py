@@ -12,7 +12,7 @@ from cuedid_game.sources.source import Source, SourceError
 SETTING = "source"
 USUAL = "kinect"
 DEMO = "demo"
-OFFERS = {"Kinect": "kinect", "Webcam": "webcam", "Mouse": "pointer"}
+OFFERS = {"Mouse": "pointer", "Webcam": "webcam", "Kinect": "kinect"}
 QUESTION = "How would you like to play?"
 
 
@@ -27,30 +27,32 @@ class Connector:
         """Open the source named, else the one remembered, else a Kinect. In a window, offer others if that fails."""
         store = station.library.store
         remembered = yield from station.do(store.setting, SETTING)
+        # Having no Kinect is no trouble to someone who never asked for one.
+        mood = Mood.TROUBLE if spec or remembered else Mood.ATTRACT
         spec = spec or remembered or USUAL
-        while other := (yield from self._try(station, spec)):
+        while other := (yield from self._try(station, spec, mood)):
             station.use(None)
             if other == DEMO and self.demo:
                 yield from self.demo(station)
             else:
-                spec = other
+                spec, mood = other, Mood.TROUBLE
         station.source_spec = spec
         if spec != (remembered or USUAL) and station.source.live and not station.headless:
             yield from station.do(store.set_setting, SETTING, spec)
 
-    def _try(self, station: Station, spec: str) -> Script[str | None]:
+    def _try(self, station: Station, spec: str, mood: Mood) -> Script[str | None]:
         """Open a source and wait for it to deliver. Gives whatever else was chosen in the meantime."""
         try:
             station.use(None)
             station.use(self.opener(spec))
-            return (yield from self._await_signal(station))
+            return (yield from self._await_signal(station, mood))
         except SourceError as error:
             if station.headless or spec.partition(":")[0] not in OFFERS.values():
                 raise
             station.use(None)
-            return (yield from self._offer(station, Page(QUESTION, str(error), mood=Mood.TROUBLE))) or spec
+            return (yield from self._offer(station, Page(QUESTION, str(error), mood=mood))) or spec
 
-    def _await_signal(self, station: Station) -> Script[str | None]:
+    def _await_signal(self, station: Station, mood: Mood) -> Script[str | None]:
         source = station.source
         while not station.has_signal:
             trouble = source.trouble
@@ -61,13 +63,11 @@ class Connector:
             if trouble is None or station.headless:
                 yield
                 continue
-            page = (
-                Page("Starting…", trouble.text) if trouble.starting else Page(QUESTION, trouble.text, mood=Mood.TROUBLE)
-            )
+            page = Page("Starting…", trouble.text) if trouble.starting else Page(QUESTION, trouble.text, mood=mood)
             if other := (yield from self._offer(station, page, lambda: source.trouble != trouble)):  # noqa: B023
                 return other
         return None
 
     def _offer(self, station: Station, page: Page, until: Callable[[], bool] | None = None) -> Script[str | None]:
-        offers = OFFERS | ({"Watch the demo": DEMO} if self.demo else {})
+        offers = ({"Watch the demo": DEMO} if self.demo else {}) | OFFERS
         return (yield from station.ask(page, offers, seconds=math.inf, until=until))

@@ -11,8 +11,8 @@ def consent_now(wording: str, guardian: bool = False) -> Consent:
     return Consent(wording, datetime.now(UTC), guardian)
 
 
-def ask_consent(station: Station) -> Script[Consent | None]:
-    wording = station.library.study.protocol.consent
+def ask_consent(station: Station, wording: str | None = None) -> Script[Consent | None]:
+    wording = wording or station.library.study.protocol.consent
     options = {"I agree": "self", "I agree, as their guardian": "guardian", "No, thanks": None}
     answer = yield from station.ask(Page("May I record you?", wording), options)
     return consent_now(wording, answer == "guardian") if answer else None

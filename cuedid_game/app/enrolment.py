@@ -12,6 +12,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Planned, make_plan
 from cuedid_game.game.reach import cues_for_mode
 from cuedid_game.game.records import Purpose, Session
+from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import SHORT_ID, Consent, Person, clean_name
 
 if TYPE_CHECKING:
@@ -72,23 +73,27 @@ def enrol(
     if not (agreed or consent or (consent := (yield from ask_consent(station)))):
         return None
     if known is None:
+        if (
+            not station.headless
+            and station.source.kind != SourceKind.SIMULATED
+            and not (yield from _practise(station, name))
+        ):
+            return None
         assert consent is not None
         person = yield from station.do(store.add_person, name, consent)
     else:
         person = known
         if consent:
             yield from station.do(store.record_consent, person.id, consent)
-    return (yield from enrol_person(station, person, joining))
+    return (yield from _play(station, person, joining))
 
 
-def enrol_person(station: Station, person: Person, joining: Joining = Joining.ADD) -> Script[Enrolled]:
+def _play(station: Station, person: Person, joining: Joining) -> Script[Enrolled]:
     """Play an enrolment for someone who has consented, or the rest of one that was cut short."""
     library, store, kind = station.library, station.library.store, station.source.kind
     earlier = library.model(kind)
     stopped = yield from station.do(store.unfinished_enrolment, person.id, kind)
     rest = _rest_of(station, stopped) if stopped and joining != Joining.REFRESH else ()
-    if joining == Joining.NEW and not station.headless and kind != kind.SIMULATED:
-        yield from practise(station)
     model = yield from station.wait(earlier)
 
     plan = rest or full_plan(station)
@@ -97,7 +102,7 @@ def enrol_person(station: Station, person: Person, joining: Joining = Joining.AD
     play.keep(library, person.id)
     if stopped:
         yield from station.do(store.finish, stopped.header.id)
-    yield from station.run(play, lambda: _still_the_same(station, person))
+    yield from station.run(play, lambda: _still_the_same(station, person.name))
     yield from station.do(play.saved)
 
     session, complete = play.session(), play.game.director.finished
@@ -134,10 +139,12 @@ def full_plan(station: Station) -> tuple[str, ...]:
     return make_plan(cues, study.protocol.enrolment, study.protocol.seed)
 
 
-def practise(station: Station) -> Script[None]:
-    """One asteroid that is not recorded."""
+def _practise(station: Station, name: str) -> Script[bool]:
+    """One asteroid that is not recorded. False means that the player gave up."""
     plan = full_plan(station)[:1]
-    yield from station.run(Play(station.header(Purpose.PLAY, plan), Planned(plan), "Practice"))
+    play = Play(station.header(Purpose.PLAY, plan), Planned(plan), "Practice")
+    yield from station.run(play, lambda: _still_the_same(station, name))
+    return play.game.director.finished
 
 
 def _who(station: Station, name: str, joining: Joining | None) -> Script[tuple[Person | None, Joining] | None]:
@@ -163,7 +170,7 @@ def _who(station: Station, name: str, joining: Joining | None) -> Script[tuple[P
         for number, person in list(enumerate(namesakes, 1))[-MOST_NAMESAKES:]:
             options[f"Add to no. {number}, of {person.added.astimezone():%d %b %Y}"] = person, Joining.ADD
     options |= {"I'm someone new": (None, Joining.NEW), "Back": None}
-    page = Page(f"I know a {namesakes[0].name} already", "This game can add to that person, or enrol someone new.")
+    page = Page(f"I know {namesakes[0].name} already", "This game can add to that person, or enrol someone new.")
     return (yield from station.ask(page, options))
 
 
@@ -173,8 +180,8 @@ def _rest_of(station: Station, stopped: Session) -> tuple[str, ...]:
     return stopped.remaining() if same else ()
 
 
-def _still_the_same(station: Station, person: Person) -> Script[bool]:
-    page = Page(f"Is this still {person.name}?", "I lost sight of the player for a moment.")
+def _still_the_same(station: Station, name: str) -> Script[bool]:
+    page = Page(f"Is this still {name}?", "I lost sight of the player for a moment.")
     return bool((yield from station.ask(page, {"Yes, go on": True, "No, stop": False}, seconds=SAME_PERSON_S)))
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from cuedid_game.game.lock import BodyLock
-from cuedid_game.skeleton import Frame, Joint, SourceKind, Tracking
+from cuedid_game.game.stance import SHOULDERS
+from cuedid_game.skeleton import Frame, SourceKind, Tracking
 from cuedid_game.sources.source import Scene, Source
 
 LOOK_AHEAD_S = 0.1  # how far drawing may run past the last frame
@@ -16,7 +17,7 @@ SOURCE_NAMES = {
     SourceKind.KINECT: "Kinect",
     SourceKind.KINECT_V1: "Kinect v1",
     SourceKind.WEBCAM: "Webcam",
-    SourceKind.POINTER: "Pointer",
+    SourceKind.POINTER: "Mouse",
     SourceKind.SIMULATED: "Simulated player",
 }
 
@@ -56,17 +57,18 @@ class Feed:
         frame, times = self.latest, self._recent_times
         if frame is None or not frame.signal or len(times) < 2:
             return {"Signal": "none"}
-        health = {
-            "Frame rate": f"{(len(times) - 1) / (times[-1] - times[0]):.0f} Hz",
-            "In view": str(self._n_bodies),
-            "Floor": "found" if frame.floor else "not found",
-        }
-        for body in frame.bodies:
-            health["Tracked joints"] = f"{(body.states == Tracking.TRACKED).sum()} of {len(body.states)}"
-            health["Distance"] = f"{body.joints[Joint.SHOULDER_LEFT, 2]:.1f} m"
-        return health
+        rate = (len(times) - 1) / (times[-1] - times[0])
+        return {"Frame rate": f"{rate:.0f} Hz", "In view": str(self._n_bodies), **frame_health(frame)}
 
     def _is_due(self, n_frames: int) -> bool:
         if self.source.live:
             return n_frames < MOST_FRAMES_AT_ONCE
         return self.latest is None or self.latest.time_s < self.time_s
+
+
+def frame_health(frame: Frame) -> dict[str, str]:
+    health = {"Floor": "found" if frame.floor else "not found"}
+    for body in frame.bodies[:1]:
+        health["Tracked joints"] = f"{(body.states == Tracking.TRACKED).sum()} of {len(body.states)}"
+        health["Distance"] = f"{np.fmin.reduce(body.joints[SHOULDERS, 2]):.1f} m"
+    return health

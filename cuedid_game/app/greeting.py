@@ -5,7 +5,7 @@ from functools import partial
 
 from cuedid_game.app.enrolment import ask_name, enrol, enrolled_page, full_plan
 from cuedid_game.app.identification import Identified, disown, vouch
-from cuedid_game.app.panel import leaders, name_of
+from cuedid_game.app.panel import leaders
 from cuedid_game.app.play import Play
 from cuedid_game.app.station import Script, Station
 from cuedid_game.app.view import Mood, Page
@@ -91,7 +91,8 @@ def _ask_with_truths(
     """Ask the player, while the operator can record who it really was. Naming another gives `OVERRULED`."""
     trials = identified.play.game.trials
     likely = leaders(trials[-1].posterior or {}, N_TRUTHS_OFFERED) if trials else []
-    truths = {f"It was {name_of(person, station.names)}": person for person in dict.fromkeys([*likely, STRANGER])}
+    truths = {f"It was {station.names[person]}": person for person in likely if person in station.names}
+    truths["It was a stranger"] = STRANGER
     answer = yield from station.ask(page, options, operator=truths, seconds=seconds)
     if answer not in truths.values():
         return answer

@@ -13,8 +13,8 @@ from cuedid_game.sources.source import SourceError
 
 INVITATION = "Step up to play. This game can tell who you are from how you move."
 GUEST = "A guest game recognises nobody and keeps nothing."
-TRAINED = f"Play, and I'll work out who you are from how you move. {GUEST}"
-UNTRAINED = f"Enrol, and I'll learn to know you by how you move. {GUEST}"
+TRAINED = f"Play, and I'll work out who you are from how you move.\n{GUEST}"
+UNTRAINED = f"Enrol, and I'll learn to know you by how you move.\n{GUEST}"
 RECONNECT_S = 5.0
 
 MODE_ROWS: dict[str, dict[str, dict[str, object]]] = {

@@ -3,7 +3,8 @@
 import math
 
 from cuedid_game.app.view import Guide, Hud, Notice
-from cuedid_game.game.records import Flaw, Result, Trial
+from cuedid_game.game.protocol import Posture
+from cuedid_game.game.records import Flaw, Header, Result, Trial
 from cuedid_game.game.rules import Game, Wait
 from cuedid_game.skeleton import SourceKind
 
@@ -17,7 +18,7 @@ _WAITS = {
     Wait.OUT_OF_VIEW: Notice("The sensor can't see your reach. Move to the middle and step back.", Guide.STEP_BACK),
     Wait.REST: Notice("Hands down, and keep still", Guide.REST_POSE),
 }
-_POINTER_REST = Notice("Bring the pointer back to the body", Guide.REST_POSE)
+_POINTER_REST = Notice("Bring the mouse back to the figure", Guide.REST_POSE)
 _FLAWS = {
     Flaw.SPIKE: "The sensor slipped.",
     Flaw.MOTIONLESS: "Wait for it, then strike.",
@@ -33,12 +34,18 @@ def notice_of(game: Game) -> Notice | None:
         return _WAITS[game.wait] if game.wait else None
     if game.waited_s > REST_HINT_S:
         return _POINTER_REST if game.header.source == SourceKind.POINTER else _WAITS[Wait.REST]
-    return _feedback(game.trials[-1]) if game.trials else Notice("Hit the asteroids with a hand or a foot")
+    return _feedback(game.trials[-1]) if game.trials else _opening(game.header)
 
 
 def hud_of(game: Game, title: str, best: int | None = None) -> Hud:
     score = game.score
     return Hud(title, game.n_settled, game.director.total, score.points, score.streak, best, score.gained)
+
+
+def _opening(header: Header) -> Notice:
+    if header.source == SourceKind.POINTER:
+        return Notice("Move the mouse to hit the asteroids")
+    return Notice(f"Hit the asteroids with a hand{' or a foot' if header.mode.posture == Posture.STANDING else ''}")
 
 
 def _feedback(trial: Trial) -> Notice | None:

@@ -1,59 +1,58 @@
-"""Recordings from the store or from files, as sessions to watch or responses to identify."""
+"""Recordings from the store or from files, to watch, to identify or to play as a source."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
-from cuedid_game.app.rescoring import Response, responses_of
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.records import Header, Purpose, Session
-from cuedid_game.skeleton import KINECT_V1, SourceKind, Track
+from cuedid_game.game.records import Session
 from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.recorded import RecordedSource
 from cuedid_game.sources.source import Source
-from cuedid_game.storage.session_file import SUFFIX, read_session
+from cuedid_game.storage.session_file import is_session_file, read_session
 from cuedid_game.storage.store import Store
 
 
 @dataclass(frozen=True)
-class Recording:
-    """A session, the names of the people in its posteriors, and its responses."""
+class NamedSession:
+    """A session, and the names of the people in its posteriors."""
 
     session: Session
     names: dict[str, str]
-    responses: Sequence[Response]
 
 
-def find_recording(ref: str, folder: Path) -> Recording:
+def find_session(ref: str, folder: Path) -> NamedSession:
     """A file, or else a session of the store in ``folder`` by its id or number."""
-    path = Path(ref)
+    path = Path(ref).expanduser()
     if path.is_file() or path.suffix:
-        return read_recording(path)
+        return open_file(path)
     with Store(folder) as store:
-        session = store.load(ref)
-        return Recording(session, store.names(), responses_of(session))
+        return NamedSession(store.load(ref), store.names())
 
 
-def read_recording(path: Path) -> Recording:
-    """A session file, or a skeleton table of one body."""
-    if path.suffix.lower() == SUFFIX:
+def open_file(path: Path) -> NamedSession:
+    """A session file, or a skeleton table of one body, cut into responses as an import would."""
+    if is_session_file(path):
         file = read_session(path)
-        return Recording(file.session, file.names, responses_of(file.session))
+        return NamedSession(file.session, file.names)
 
-    from cuedid_game.storage.tables import reader
+    from cuedid_game.storage.tables.options import Filing
+    from cuedid_game.storage.tables.reader import read_recording
+    from cuedid_game.storage.tables.sessions import make_sessions
 
-    table = reader.read_recording(path)
-    if len(table.bodies) > 1:
-        raise CuedIdError(f"{path} holds {len(table.bodies)} bodies. Use `cuedid import` to take them one by one.")
-    kind = SourceKind.KINECT_V1 if table.layout == KINECT_V1.name else SourceKind.KINECT
-    track = Track.join([Track.from_clip(clip) for clip in table.clips])
-    responses = [(take.cue or None, take.clip) for take in table.takes]
-    return Recording(Session(Header(purpose=Purpose.IMPORT, source=kind), track), {}, responses)
+    recording = read_recording(path)
+    try:
+        session, *others = make_sessions(recording, Filing(), datetime.now(UTC))
+    except CuedIdError as error:
+        raise CuedIdError(f"Cannot use {path}: {error}") from error
+    if others:
+        raise CuedIdError(f"{path} holds {len(others) + 1} bodies. `cuedid import` makes a session of each.")
+    return NamedSession(session, {})
 
 
 def open_any_source(spec: str) -> Source:
     """`open_source`, and ``file:PATH`` for recorded skeletons."""
     if not spec.startswith("file:"):
         return open_source(spec)
-    session = read_recording(Path(spec.removeprefix("file:"))).session
+    session = open_file(Path(spec.removeprefix("file:")).expanduser()).session
     return RecordedSource(session.track, session.header.source, session.header.camera)

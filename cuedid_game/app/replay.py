@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from cuedid_game.app.feed import SOURCE_NAMES
+from cuedid_game.app.feed import SOURCE_NAMES, frame_health
 from cuedid_game.app.notices import hud_of, notice_of
 from cuedid_game.app.panel import bars, name_of
 from cuedid_game.app.station import LONGEST_STEP_S
 from cuedid_game.app.view import Figure, Notice, Panel, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Recorded
+from cuedid_game.game.protocol import Posture
 from cuedid_game.game.records import Session, Trial
 from cuedid_game.game.rules import Game
 from cuedid_game.game.stance import Stance
@@ -45,11 +46,12 @@ class Replay:
 
     @property
     def duration_s(self) -> float:
-        return float(self._times[-1]) + AFTERGLOW_S
+        return max(float(self._times[-1]), 1e-3) + (AFTERGLOW_S if self._game else 0)
 
     @cached_property
     def marks(self) -> tuple[tuple[float, bool], ...]:
-        return tuple((trial.end_s - self.session.track.times[0], trial.usable) for trial in self.session.trials)
+        thrown = (trial for trial in self.session.trials if trial.flight)
+        return tuple((trial.end_s - self.session.track.times[0], trial.usable) for trial in thrown)
 
     def step(self, n_frames: int) -> None:
         self.paused = True
@@ -67,7 +69,9 @@ class Replay:
 
     def update(self, now_s: float, pointer: tuple[float, float] | None = None) -> View:
         if self._now_s is not None and not self.paused:
-            self.seek(self.position_s + min(now_s - self._now_s, LONGEST_STEP_S) * self.speed)
+            from_s = self.position_s % self.duration_s  # playing on from the very end starts again
+            self.seek(from_s + min(now_s - self._now_s, LONGEST_STEP_S) * self.speed)
+            self.paused = self.position_s == self.duration_s
         self._now_s = now_s
         row, moment = self._row(), View()
         if self._game:
@@ -75,6 +79,7 @@ class Replay:
             row = min(row, len(self._moments) - 1)
             moment = self._moments[row]
         frame, trial = self.session.track.frame(row), moment.last_trial
+        posterior, gains = (trial.posterior, trial.gains) if trial else (None, None)
         stance = moment.stance
         if stance is None and frame.bodies:
             stance = Stance.measure(level(frame.bodies[0].joints, frame.floor))
@@ -87,8 +92,9 @@ class Replay:
             last_trial=trial,
             hud=moment.hud,
             notice=self._ending() if row == len(self._times) - 1 else moment.notice,
-            panel=Panel(posterior=bars(trial.posterior or {}, self._names), gains=trial.gains or {}) if trial else None,
+            panel=Panel(frame_health(frame), bars(posterior or {}, self._names), gains or {}),
             transport=self,
+            upper_body=self.session.header.mode.posture != Posture.STANDING,
             by_pointer=True,
         )
 

@@ -11,14 +11,10 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import observe
 from cuedid_game.game.records import Session
 from cuedid_game.recognition.verdict import Verdict
-from cuedid_game.skeleton import Clip
 from cuedid_game.storage.store import Store
 
 if TYPE_CHECKING:
     from cuedid_game.recognition.recognizer import Recognizer
-
-Response = tuple[str | None, Clip | None]
-"""A cue's label, if it is known, and the response, unless the cue was skipped."""
 
 
 def todays_model(
@@ -36,26 +32,23 @@ def todays_model(
         return model, store.names()
 
 
-def judge(model: "Recognizer", responses: Sequence[Response]) -> tuple[Verdict, list[dict[str, float]]]:
-    """The verdict on some responses, and the posterior after each."""
-    if not responses:
+def judge(model: "Recognizer", sessions: Sequence[Session]) -> tuple[Verdict, list[dict[str, float]]]:
+    """The verdict on one person's sessions, and the posterior after each settled trial."""
+    settled = [(session, trial) for session in sessions for trial in session.trials if trial.settled]
+    if not settled:
         raise CuedIdError("The recording holds no response, so there is nothing to identify.")
-    identification = model.start(max_cues=len(responses))
+    identification = model.start(max_cues=len(settled))
     posteriors = []
-    for key, clip in responses:
-        observe(identification, key, clip)
+    for session, trial in settled:
+        observe(identification, trial.key, session.response(trial) if trial.usable else None)
         posteriors.append(identification.posterior)
     assert identification.verdict is not None
     return identification.verdict, posteriors
 
 
-def responses_of(session: Session) -> list[Response]:
-    return [(trial.key, session.response(trial) if trial.usable else None) for trial in session.trials if trial.settled]
-
-
 def rescored(session: Session, model: "Recognizer") -> Session:
     """The session with the posteriors and the verdict that ``model`` gives it."""
-    verdict, posteriors = judge(model, responses_of(session))
+    verdict, posteriors = judge(model, [session])
     trials, posterior = [], None
     for trial in session.trials:
         posterior = posteriors.pop(0) if trial.settled else posterior

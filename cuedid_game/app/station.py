@@ -17,7 +17,7 @@ from cuedid_game.app.panel import bars, controls
 from cuedid_game.app.play import Play
 from cuedid_game.app.view import Choice, Figure, Page, Panel, View
 from cuedid_game.game.directors import Identifying
-from cuedid_game.game.protocol import PlayMode
+from cuedid_game.game.protocol import PlayMode, Posture
 from cuedid_game.game.records import Header, Purpose
 from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import Frame, level
@@ -47,6 +47,8 @@ class Station:
         The new frame for which the script was woken, if there is one.
     names : dict
         People's names by id.
+    dress : function
+        Lets a script add to each view.
     """
 
     def __init__(
@@ -61,6 +63,7 @@ class Station:
         self.play: Play | None = None
         self.last_play: Play | None = None
         self.names: dict[str, str] = {}
+        self.dress: Callable[[View], View] = lambda view: view
         self.clock_s = 0.0
         self.done = False
         self.result: Any = None
@@ -119,7 +122,7 @@ class Station:
             if frame is None:
                 break
             self._wake(frame)
-        return self._view()
+        return self.dress(self._view())
 
     def dismiss(self) -> None:
         """Leave the question on the screen unanswered."""
@@ -200,6 +203,8 @@ class Station:
             while not play.game.over and not feed.source.exhausted:
                 self.play, feed.hold = play, True
                 self._back = play.game.abandon if self.unattended else None
+                if self.headless:  # nothing paces the game, so it must not run ahead of the disk
+                    play.saved()
                 yield
                 if self.frame and not play.step(self.frame, self.player):
                     self.play, feed.hold = None, False
@@ -239,6 +244,7 @@ class Station:
             figures=tuple(Figure.of(body, frame.floor) for body in frame.bodies),
             last_trial=trials[-1] if trials else None,
             panel=self._panel(feed),
+            upper_body=self.mode.posture != Posture.STANDING,
         )
         if play and play.game.stance:
             view = replace(view, stance=play.game.stance)

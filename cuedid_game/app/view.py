@@ -125,8 +125,10 @@ class View:
     ``time_s`` is on the clock of the flights and trials, and runs smoothly between sensor frames. A ``flight`` that
     starts later than that is being warned of. ``stance`` says where the stage is; without one, the sensor's whole
     view shows. The first figure is the player. ``last_trial`` is a new object each time an asteroid's fate is
-    decided. ``banner`` names the source, and always shows. With ``by_pointer``, buttons are worked by the mouse
-    alone, not by the figure's hands. ``back`` leaves the page or game; without it, going back closes the window.
+    decided. ``banner`` names the source, and always shows. With ``upper_body``, nothing flies below the hips.
+    With ``by_pointer``, buttons are worked by the mouse
+    alone, not by the figure's hands.
+    ``back`` leaves the page or game; without it, going back closes the window.
     """
 
     time_s: float = 0.0
@@ -140,6 +142,7 @@ class View:
     page: Page | None = None
     panel: Panel | None = None
     transport: Transport | None = None
+    upper_body: bool = False
     by_pointer: bool = False
     back: Callable[[], None] | None = None
 

@@ -1,6 +1,7 @@
 """The entry point: gathers the commands and turns refusals into messages."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -31,6 +32,8 @@ for module in (play, replay, walk, people, sessions, study, importing, exporting
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows would otherwise refuse most of the world's names
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="cuedid")
     except (CuedIdError, OSError) as error:

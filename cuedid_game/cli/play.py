@@ -153,21 +153,15 @@ def identify(
 
 
 def _identify_files(files: list[Path], data: Path | None, protocol: Path | None) -> dict[str, Any]:
-    from cuedid_game.app.recordings import read_recording
+    from cuedid_game.app.recordings import open_file
     from cuedid_game.app.rescoring import judge, todays_model
     from cuedid_game.paths import data_folder
 
-    recordings = [read_recording(path) for path in files]
-    model, names = todays_model([recording.session for recording in recordings], data_folder(data), protocol)
-    responses = [response for recording in recordings for response in recording.responses]
-    verdict, _ = judge(model, responses)
-    cues = [key and key.partition("@")[0] for key, _ in responses]
-    return {
-        "session": None,
-        **verdict_facts(verdict, names),
-        "cues": cues,
-        "source": recordings[0].session.header.source,
-    }
+    sessions = [open_file(path).session for path in files]
+    model, names = todays_model(sessions, data_folder(data), protocol)
+    verdict, _ = judge(model, sessions)
+    cues = [cue for session in sessions for cue in session.cues_shown()]
+    return {"session": None, **verdict_facts(verdict, names), "cues": cues, "source": sessions[0].header.source}
 
 
 def _report_enrolment(enrolled: "Enrolled", as_json: bool) -> None:

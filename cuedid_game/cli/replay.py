@@ -26,13 +26,13 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Watch a recorded session, with its cues, posteriors and verdict. It needs no sensor and no gallery."""
-    from cuedid_game.app.recordings import find_recording
+    from cuedid_game.app.recordings import find_session
     from cuedid_game.app.replay import Replay, same_hits
     from cuedid_game.app.rescoring import rescored, todays_model
     from cuedid_game.paths import data_folder
 
-    recording = find_recording(session, data_folder(data))
-    shown, names = recording.session, recording.names
+    found = find_session(session, data_folder(data))
+    shown, names = found.session, found.names
     if rescore:
         model, names = todays_model([shown], data_folder(data), protocol)
         shown = rescored(shown, model)
@@ -47,5 +47,7 @@ def replay(
     if not agrees:
         tell(f"Warning: the rules reach other hits than were recorded, by version {shown.header.version}.")
     facts = session_facts(shown, names) | {"frames": len(shown.track), "same_hits": agrees, "rescored": rescore}
-    text = describe(facts) if shown.trials else f"{len(shown.track)} frames, with no cues."
+    text = (
+        describe(facts) if shown.header.cue_set or shown.verdict else f"{len(shown.track)} frames, with no asteroids."
+    )
     emit(facts, f"{text} This was {RESCORED}." if rescore else text, as_json)

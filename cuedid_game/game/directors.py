@@ -156,7 +156,7 @@ class Identifying(Director):
         return identification
 
 
-def observe(identification: "Identification", key: str | None, response: Clip | None) -> None:
+def observe(identification: "Identification", key: str, response: Clip | None) -> None:
     """Give an identification a settled cue: its response, or the news that it was skipped."""
     if response is None:
         identification.skip(key)

@@ -67,12 +67,15 @@ def _in_play_area(body: Body) -> bool:
     return abs(x) < PLAY_AREA_HALF_WIDTH_M and z < PLAY_AREA_DEPTH_M
 
 
+def leapt(before: Body, after: Body, gap_s: float) -> bool:
+    """Whether the trunk is farther from where it was than anyone could have moved it."""
+    return math.dist(_centre(before), _centre(after)) > JUMP_M + RUNNING_M_PER_S * gap_s
+
+
 def _swapped(before: Body, after: Body, gap_s: float) -> bool:
     """Whether a tracking id has leapt to another body: the trunk is elsewhere, or of another size in every part."""
-    if math.dist(_centre(before), _centre(after)) > JUMP_M + RUNNING_M_PER_S * gap_s:
-        return True
     old, new = _trunk_sizes(before), _trunk_sizes(after)
-    return bool((new > old * SIZE_CHANGE).all() or (old > new * SIZE_CHANGE).all())
+    return leapt(before, after, gap_s) or bool((new > old * SIZE_CHANGE).all() or (old > new * SIZE_CHANGE).all())
 
 
 def _trunk_sizes(body: Body) -> np.ndarray:
