@@ -11,12 +11,12 @@ import numpy as np
 
 from cuedid_game.app.connecting import SETTING, USUAL
 from cuedid_game.app.feed import SOURCE_NAMES
+from cuedid_game.app.recordings import open_any_source
 from cuedid_game.app.study import read_study
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.lock import BodyLock
 from cuedid_game.game.protocol import Protocol
 from cuedid_game.skeleton import Frame, Joint, SourceKind, Track, Tracking, project
-from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.source import Scene, Source
 from cuedid_game.storage.store import Store
 
@@ -48,7 +48,7 @@ def examine(
     folder: Path,
     spec: str | None,
     describe_display: Callable[[], str],
-    opener: Callable[[str], Source] = open_source,
+    opener: Callable[[str], Source] = open_any_source,
     tell: Callable[[str], None] = lambda message: None,
 ) -> list[Finding]:
     """Check the source of ``spec`` (by default the one that the game would use), the display and the store."""

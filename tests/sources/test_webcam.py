@@ -1,7 +1,10 @@
 """The webcam's geometry and logic, on made-up poses. test_webcam_video.py runs mediapipe itself."""
 
 import hashlib
+import sys
 from collections import deque
+from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ from cuedid_game.skeleton import Joint, Tracking, project
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.source import Scene, SourceError
+from cuedid_game.sources.webcam import capture
 from cuedid_game.sources.webcam.capture import NO_CAMERA, STARTING, Sighting
 from cuedid_game.sources.webcam.landmarks import Follower, Pose, camera_of
 from cuedid_game.sources.webcam.model import MODEL_VARIABLE, fetch_model, given_model
@@ -69,6 +73,16 @@ def test_a_phantom_is_nobody(poses):
 def test_the_id_changes_whenever_the_person_may_have(n_missing, place, tracking_id):
     bodies = follow([pose_of(standing())] * 3 + [None] * n_missing + [pose_of(standing(*place))] * 3)
     assert (bodies[2].tracking_id, bodies[-1].tracking_id) == (1, tracking_id)
+
+
+def test_a_camera_that_stops_is_released_and_opened_again(monkeypatch):
+    opencv = Mock()
+    opencv.VideoCapture().read.side_effect = [(True, "first"), (False, None), (True, "second")]
+    monkeypatch.setitem(sys.modules, "cv2", opencv)
+    monkeypatch.setattr(capture, "_RETRY_S", 0)
+    (_, first), trouble, (_, second) = islice(capture._camera(0), 3)
+    assert (first, trouble, second) == ("first", NO_CAMERA, "second")
+    assert opencv.VideoCapture().release.call_count == 1
 
 
 class Rig:

@@ -1,18 +1,25 @@
 """The Kinect source through the real pykinect2 and comtypes. Run with ``python -m tools.wine``."""
 
 import ctypes
+import json
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from cuedid_game.cli.main import app
 from cuedid_game.skeleton import Body, Frame, Joint, Tracking
 from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.kinect import source as kinect
+from cuedid_game.sources.kinect.definitions import NO_SDK
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.source import Scene
+from cuedid_game.storage.store import Store
 from tests.sources.clocks import ManualClock
 from tools.wine.fake import FakeKinect
 
@@ -124,3 +131,54 @@ def test_opening_and_closing_leaks_nothing(fake):
         fake.show(SimulatedPlayer(1, 0).poll(Scene()))
         assert source.poll(Scene()).bodies
         source.close()
+
+
+@pytest.fixture
+def cuedid(fake, monkeypatch, tmp_path):
+    """Run a command while simulated people stand before the fake sensor. The player has to see the screen."""
+    poll = kinect.KinectSource.poll
+
+    def run(*arguments, seed=1, day=0, unplugged_s=(0, 0)):
+        player, bystander = SimulatedPlayer(seed, day), SimulatedPlayer(9, 0, place=(1.2, 4.0), idle=True)
+
+        def poll_with_people(source, scene):
+            frame = player.poll(scene)
+            fake.plugged = not unplugged_s[0] <= frame.time_s < unplugged_s[1]
+            fake.show(replace(frame, bodies=frame.bodies + bystander.poll(scene).bodies))
+            time.sleep(0 if fake.plugged else 1 / 30)
+            return poll(source, scene)
+
+        monkeypatch.setattr(kinect.KinectSource, "poll", poll_with_people)
+        result = CliRunner().invoke(app, [*arguments, "--data", str(tmp_path), "--json"], catch_exceptions=False)
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_people_enrol_through_an_unplugging_and_are_identified(cuedid, tmp_path):
+    live = ("--source", "kinect", "--headless")
+    enrolled = cuedid("enroll", "Ada", "--consent", *live, seed=1, unplugged_s=(1.4, 1.9))
+    assert (enrolled["source"], enrolled["responses"]) == ("kinect", 15)
+    for name, seed in (("Ben", 2), ("Cleo", 3)):
+        assert cuedid("enroll", name, "--consent", *live, seed=seed)["complete"]
+    assert cuedid("identify", *live, seed=2, day=1)["person"] == "Ben"
+
+    session = Store(tmp_path).load(enrolled["session"])
+    assert session.trials[0].result == "void"
+    assert np.nanmax(session.track.joints[:, Joint.HEAD, 2]) < 3.5  # The bystander is never stored.
+
+
+def test_the_doctor_passes_a_working_sensor(cuedid):
+    assert [check["status"] for check in cuedid("doctor")["checks"]] == ["ok"] * 8
+
+
+@pytest.mark.parametrize(
+    ("before", "message"),
+    [("pass", NO_SDK), ("from tools.wine.fake import FakeKinect; FakeKinect.load()", kinect.NO_SENSOR.text)],
+    ids=["no SDK", "no sensor"],
+)
+def test_a_fresh_process_says_what_is_missing(tmp_path, before, message):
+    program = f"{before}; from cuedid_game.cli.main import main; main()"
+    arguments = ["enroll", "Ada", "--consent", "--headless", "--source", "kinect", "--data", tmp_path, "--json"]
+    result = subprocess.run([sys.executable, "-c", program, *arguments], input="", capture_output=True, text=True)
+    assert (result.returncode, json.loads(result.stdout)) == (1, {"error": message})
