@@ -88,6 +88,9 @@ class Canvas:
         corner = (centre[0] * self.scale - radius_px, centre[1] * self.scale - radius_px)
         self.surface.blit(light, corner, special_flags=pygame.BLEND_RGB_ADD)
 
+    def bar(self, rect: FRect, colour: Colour) -> None:
+        pygame.draw.rect(self.surface, colour, [round(length * self.scale) for length in rect], 0, self.pixels(3))
+
     def disc(self, centre: Point, radius: float, colour: Colour) -> None:
         pygame.draw.aacircle(self.surface, colour, Vector2(centre) * self.scale, max(1.0, radius * self.scale))
 

@@ -41,12 +41,17 @@ def face_for(character: str, bold: bool) -> str:
 
 @lru_cache(maxsize=4096)
 def covers(face: str, character: str) -> bool:
-    pygame.freetype.init()
     try:
-        font = pygame.freetype.Font(face, 12)
+        font = _inspected(face)
         return font.scalable and font.get_metrics(character)[0] is not None
     except (OSError, pygame.error):
         return False
+
+
+@lru_cache(maxsize=16)
+def _inspected(face: str) -> pygame.freetype.Font:
+    pygame.freetype.init()
+    return pygame.freetype.Font(face, 12)
 
 
 @lru_cache(maxsize=96)

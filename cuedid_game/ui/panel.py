@@ -35,7 +35,7 @@ class PanelPane:
     def draw(self, mouse: tuple[int, int] | None) -> None:
         canvas = self.canvas
         canvas.surface.fill(mix(NIGHT, NAVY, 0.4))
-        canvas.line([canvas.rect.topleft, canvas.rect.bottomleft], SLATE, 4)
+        canvas.bar(canvas.rect.move_to(width=3), SLATE)
         self._draw_readings()
         hovered = self.button_at(mouse)
         draw_buttons(canvas, self.buttons, 25, {hovered.index if hovered else None})
@@ -65,20 +65,19 @@ class PanelPane:
 
     def _draw_heading(self, words: str) -> None:
         self._row.y += self._row.height * _HEADING
-        self.canvas.text(words, min(26.0, self._row.height * 0.85), CYAN, bold=True, bottomleft=self._row.topleft)
+        self.canvas.text(words, 24, CYAN, bold=True, bottomleft=self._row.topleft)
 
     def _draw_row(self, name: str, value: str, value_share: float) -> None:
-        row, size = self._row, min(24.0, self._row.height * 0.76)
+        row, size = self._row, 24 if self._row.height >= 30 else 20 if self._row.height >= 24 else 15
         self.canvas.text(name, size, MIST, width=row.width * 0.36, midleft=row.midleft)
         self.canvas.text(value, size, WHITE, width=row.width * value_share, midright=row.midright)
         row.y += row.height
 
     def _draw_bar(self, name: str, share: float, value: str, colour: Colour) -> None:
         row = self._row
-        start, length, thickness = row.x + row.width * 0.4, row.width * 0.42, row.height * 0.42
-        self.canvas.line([(start, row.centery), (start + length, row.centery)], mix(NAVY, SLATE, 0.25), thickness)
-        if share > 0.002:
-            self.canvas.line([(start, row.centery), (start + length * min(share, 1), row.centery)], colour, thickness)
+        track = FRect(row.x + row.width * 0.4, row.y + row.height * 0.27, row.width * 0.42, row.height * 0.46)
+        self.canvas.bar(track, mix(NAVY, SLATE, 0.25))
+        self.canvas.bar(track.move_to(width=track.width * share), colour)
         self._draw_row(name, value, 0.16)
 
 

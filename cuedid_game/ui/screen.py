@@ -91,4 +91,4 @@ class Screen:
             is_seen = height > 0 and np.isfinite(shoulders).all()
             return Viewport.of_body(self.menu.layout.stand, shoulders, height) if is_seen else self.viewport
         area = self.canvas.rect
-        return Viewport.of_stage(area, view.stance) if view.stance else Viewport.of_camera(area)
+        return Viewport.of_stage(area, view.stance, view.upper_body) if view.stance else Viewport.of_camera(area)

@@ -9,13 +9,14 @@ from cuedid_game.ui.canvas import Canvas, artwork, glow_picture
 from cuedid_game.ui.theme import WHITE, dim
 
 _HORIZON = 0.84  # How far down the picture the planet begins.
-_MOST_STRETCH = 1.6
+_NARROWEST = 16 / 9  # A narrower screen crops the picture, so opening the panel costs no rescaling.
 _STARS = np.random.default_rng(1).random((70, 3)).tolist()
 
 
 def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
     width, height = canvas.surface.size
-    canvas.surface.blit(_nebula(width, height))
+    nebula = _nebula(max(width, round(height * _NARROWEST)), height)
+    canvas.surface.blit(nebula, ((width - nebula.width) // 2, 0))
     stars = [
         (
             glow_picture(2 + round(5 * canvas.scale * nearness**3), WHITE, 1.0),
@@ -30,8 +31,4 @@ def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
 
 @lru_cache(maxsize=2)
 def _nebula(width: int, height: int) -> pygame.Surface:
-    """The picture, stretched to the window, or cropped too where that would distort it much."""
-    picture = artwork("nebula.jpg")
-    whole = picture.get_rect()
-    part = whole.move_to(width=min(whole.width, _MOST_STRETCH * whole.height * width / height), centerx=whole.centerx)
-    return pygame.transform.smoothscale(picture.subsurface(part), (width, height))
+    return pygame.transform.smoothscale(artwork("nebula.jpg"), (width, height))

@@ -1,5 +1,6 @@
 """Text in any script, shaped, wrapped and shrunk to fit."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,6 +16,7 @@ from cuedid_game.ui.theme import Colour
 LINE_HEIGHT = 1.3
 _BASELINE = 1.0
 _SMALLEST_PX = 8
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
 
 
@@ -57,7 +59,7 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
 @lru_cache(maxsize=256)
 def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list[str], int]:
     """The lines and size at which ``text`` fits ``box``. What does not fit even in the smallest type is cut off."""
-    paragraphs = ["".join(map(_printable, line)) for line in text.splitlines()] or [""]
+    paragraphs = [_UNPRINTABLE.sub(" ", line) for line in text.splitlines()] or [""]
     widest = max(_width(word, size_px, bold) for paragraph in paragraphs for word in paragraph.split(" "))
     if box[0] < widest < 1.8 * box[0]:  # Somewhat smaller type is better than a broken word.
         size_px = int(0.96 * size_px * box[0] / widest)
@@ -72,6 +74,7 @@ def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list
         size_px = max(_SMALLEST_PX, int(size_px * min(0.9, 1.1 * (room / len(lines)) ** 0.5)))
 
 
+@lru_cache(maxsize=1024)
 def runs(line: str, bold: bool) -> list[Run]:
     """The runs of one line, from left to right."""
     if line.isascii():
@@ -121,10 +124,6 @@ def _reads_leftwards(text: str) -> bool:
 
 def _is_mark(character: str) -> bool:
     return unicodedata.category(character) in {"Mn", "Mc", "Me", "Cf"}
-
-
-def _printable(character: str) -> str:
-    return " " if unicodedata.category(character) in {"Cc", "Cs"} else character
 
 
 @lru_cache(maxsize=2048)

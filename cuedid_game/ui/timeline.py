@@ -51,7 +51,7 @@ class Timeline:
     def draw(self) -> None:
         canvas, transport = self.canvas, self.transport
         canvas.surface.fill(mix(NIGHT, NAVY, 0.4))
-        canvas.line([canvas.rect.topleft, canvas.rect.topright], SLATE, 4)
+        canvas.bar(canvas.rect.move_to(height=3), SLATE)
         self._draw_play_button(Vector2(50, self.bar.y))
         head = self._place(transport.position_s)
         canvas.line([self.bar.topleft, self.bar.topright], SLATE, 8)

@@ -1,5 +1,6 @@
 """The window: runs a `Show`, draws its views, and passes on what the player and the operator do."""
 
+import gc
 import time
 
 import pygame
@@ -9,6 +10,7 @@ from cuedid_game.app.view import Panel, Show, View
 from cuedid_game.ui import fonts, panel, timeline
 from cuedid_game.ui.asteroids import rock
 from cuedid_game.ui.buttons import Button
+from cuedid_game.ui.canvas import artwork
 from cuedid_game.ui.display import open_window
 from cuedid_game.ui.layout import TITLE
 from cuedid_game.ui.panel import PanelPane
@@ -65,6 +67,8 @@ class Window:
             self._toggle_fullscreen()
         pygame.key.start_text_input()
         fonts.list_in_background()
+        artwork("logo.webp")
+        gc.freeze()  # A full collection over everything imported so far would take a whole frame.
 
     def __enter__(self) -> "Window":
         return self
@@ -73,6 +77,7 @@ class Window:
         for window in (self.main, self.second):
             if window:
                 window.destroy()
+        gc.unfreeze()
         pygame.mixer.quit()
         pygame.display.quit()
 
