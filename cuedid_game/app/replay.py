@@ -16,6 +16,7 @@ from cuedid_game.game.protocol import Posture
 from cuedid_game.game.records import Session, Trial
 from cuedid_game.game.rules import Game
 from cuedid_game.game.stance import Stance
+from cuedid_game.recognition.verdict import as_percent
 from cuedid_game.skeleton import level
 
 FRAMES_AN_UPDATE = 120  # a far seek catches up over several drawn frames
@@ -126,7 +127,7 @@ class Replay:
         if verdict is None:
             return Notice("End of the recording")
         who = name_of(verdict.person, self._names) if verdict.person else verdict.outcome
-        return Notice(f"Verdict: {who} ({verdict.probability:.1%})")
+        return Notice(f"Verdict: {who} ({as_percent(verdict.probability)})")
 
 
 def same_hits(played: list[Trial], recorded: tuple[Trial, ...]) -> bool:

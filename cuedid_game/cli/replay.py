@@ -42,6 +42,8 @@ def replay(
         from cuedid_game.ui.window import run
 
         run(show, fullscreen=fullscreen, muted=mute)
+        if not as_json:
+            return
 
     agrees = same_hits(show.trials(), shown.trials)
     if not agrees:

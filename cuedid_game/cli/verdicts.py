@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from cuedid_game.cli.records import counted
+from cuedid_game.recognition.verdict import as_percent
+
 if TYPE_CHECKING:
     from cuedid_game.game.records import Session
     from cuedid_game.recognition.verdict import Verdict
@@ -27,14 +30,13 @@ def session_facts(session: "Session", names: Mapping[str, str], stored: bool = T
 
 
 def describe(facts: Mapping[str, Any]) -> str:
-    n_cues = len(facts["cues"])
-    cues = f"{n_cues} cue{'' if n_cues == 1 else 's'}"
+    cues = counted(len(facts["cues"]), "cue")
     label = " (simulated)" if facts.get("source") == "simulated" else ""
     match facts["outcome"]:
         case "known":
-            return f"This is {facts['person']}: {facts['probability']:.1%} sure after {cues}{label}."
+            return f"This is {facts['person']}: {as_percent(facts['probability'])} sure after {cues}{label}."
         case "stranger":
-            return f"This is a stranger: {facts['probability']:.1%} sure after {cues}{label}."
+            return f"This is a stranger: {as_percent(facts['probability'])} sure after {cues}{label}."
         case "undecided":
             return f"Undecided after {cues}{label}."
     return f"{facts['hits']} of {cues} hit{label}."

@@ -20,3 +20,8 @@ class Verdict:
     outcome: Outcome
     person: str | None
     probability: float
+
+
+def as_percent(probability: float) -> str:
+    """A probability for people to read, never rounded up to certainty."""
+    return f"{min(probability, 0.999):.1%}"

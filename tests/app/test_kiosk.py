@@ -1,0 +1,221 @@
+import numpy as np
+import pytest
+
+from cuedid_game.app.view import Guide, Mood
+from cuedid_game.game.records import Purpose
+from cuedid_game.recognition.verdict import STRANGER
+from cuedid_game.skeleton import SourceKind
+from cuedid_game.sources.source import SourceError
+from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.store import Store
+from tests.figures import body, standing
+from tests.venue import Room, enrol_directly, visiting
+
+UNENROLLED = 9
+
+
+@pytest.fixture
+def home(tmp_path):
+    enrol_directly(tmp_path, ["Ada", "Bo", "Cy"])
+    return tmp_path
+
+
+def identifications(store):
+    return store.sessions(purpose=Purpose.IDENTIFICATION)
+
+
+def begin_enrolling(visitor, name="Zoë"):
+    visitor.room.enter(1)
+    visitor.press("Ready?", "Enrol")
+    visitor.type(name)
+    visitor.press("May I record you?", "I agree, as")
+    visitor.until(lambda view: view.hud and view.hud.title != "Practice" and view.hud.done == 3 and view.flight)
+
+
+def test_a_new_player_consents_practises_enrols_and_is_known_next_time(tmp_path):
+    with visiting(tmp_path) as visitor:
+        assert visitor.page("CuedId").mood == Mood.ATTRACT
+        visitor.room.bystanders = (body(standing(x=1.3, z=4.2), tracking_id=5),)
+        begin_enrolling(visitor)
+        visitor.page("Nice to meet you, Zoë")
+        (person,), (info,) = visitor.store.people(), visitor.store.sessions()
+        assert visitor.store.consents(person.id)[0].guardian
+        assert (info.n_responses, info.finished) == (15, True)
+        assert 5 not in visitor.store.load(info.id).track.tracking_ids
+
+        visitor.room.enter(1, day=2)
+        visitor.press("Ready?", "Play")
+        visitor.page("Hello, Zoë")
+
+
+def test_without_consent_nothing_is_stored(tmp_path):
+    with visiting(tmp_path) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Enrol")
+        visitor.type("   ")
+        assert "at least one letter" in visitor.page("What's your name").text
+        visitor.type("Zoë")
+        visitor.press("May I record you?", "No")
+        visitor.page("Ready?")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_swap_during_enrolment_asks_and_stores_nothing_of_the_newcomer(tmp_path):
+    with visiting(tmp_path) as visitor:
+        begin_enrolling(visitor)
+        visitor.room.enter(2)
+        visitor.press("Is this still Zoë?", "No")
+        visitor.page("Stopped early")
+        session = visitor.store.load(1)
+        assert session.trials[-1].result == "void"
+        assert len(np.unique(session.track.tracking_ids[session.track.tracking_ids > 0])) == 1
+
+        visitor.room.enter(1, day=2)
+        visitor.press("Ready?", "Enrol")
+        visitor.type("ZOË")
+        visitor.press("I know Zoë already", "Add to me")
+        visitor.press("May I record you?", "I agree")
+        visitor.page("Nice to meet you")
+        assert [info.n_responses for info in visitor.store.sessions()] == [3, 12]
+        assert len(visitor.store.people()) == 1
+
+
+def test_the_same_player_goes_on_after_being_lost(tmp_path):
+    with visiting(tmp_path) as visitor:
+        begin_enrolling(visitor)
+        visitor.room.player = None
+        visitor.until(lambda view: view.notice and view.notice.guide == Guide.STAND_HERE)
+        visitor.room.enter(1, day=2)
+        visitor.press("Is this still Zoë?", "Yes")
+        visitor.page("Nice to meet you")
+        assert [info.n_responses for info in visitor.store.sessions()] == [15]
+
+
+def test_starting_afresh_sets_earlier_visits_aside(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Enrol")
+        visitor.type("ada")
+        visitor.press("I know Ada", "I've changed")
+        visitor.press("May I record you?", "I agree")
+        visitor.page("Nice to meet you")
+        assert [info.in_gallery for info in visitor.store.sessions()] == [False, True, True, True]
+
+
+def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(2)
+        visitor.press("Ready?", "Play")
+        visitor.page("Hello, Bo")
+        assert [info.in_gallery for info in identifications(visitor.store)] == [False]
+        visitor.press("Hello, Bo", "That's me")
+        visitor.until(lambda view: view.hud and view.hud.title == "Bo")
+        assert [info.in_gallery for info in identifications(visitor.store)] == [True]
+        page = visitor.until(lambda view: view.page and view.page.title.endswith("points")).page
+        visitor.press(page.title, "I'm not Bo")
+        visitor.page("Ready?")
+        assert identifications(visitor.store) == []
+
+
+def test_not_me_takes_the_session_out_of_the_store(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(2)
+        visitor.press("Ready?", "Play")
+        visitor.press("Hello, Bo", "Not me")
+        visitor.page("Sorry")
+        assert identifications(visitor.store) == []
+
+
+def test_a_stranger_and_a_guest_leave_nothing_behind(home):
+    before = (home / "cuedid.sqlite").read_bytes()
+    with visiting(home) as visitor:
+        visitor.room.enter(UNENROLLED)
+        visitor.press("Ready?", "Play")
+        visitor.press("I", "Guest game")
+        visitor.until(lambda view: view.page and view.page.title.endswith("points"))
+    assert (home / "cuedid.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize(("answer", "kept"), [("I agree", [STRANGER]), ("No", [])])
+def test_a_study_keeps_a_stranger_only_with_their_consent(home, answer, kept):
+    with visiting(home, keep_unattributed=True) as visitor:
+        visitor.room.enter(UNENROLLED)
+        visitor.press("Ready?", "Play")
+        visitor.press("May I record you?", answer)
+        visitor.page("I")
+        visitor.operate("It was a stranger")
+        visitor.page("I")
+        assert [info.truth for info in identifications(visitor.store)] == kept
+
+
+def test_a_swap_during_identification_starts_afresh(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Play")
+        visitor.until(lambda view: view.flight)
+        visitor.room.enter(3)
+        visitor.page("Starting afresh")
+        visitor.page("Hello, Cy")
+        (info,) = identifications(visitor.store)
+        assert len(set(visitor.store.load(info.id).track.tracking_ids.tolist())) == 1
+
+
+def test_left_alone_it_forgets_the_player_and_their_mode(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Play mode")
+        visitor.press("Play your way", "Slow")
+        visitor.press("Play your way", "Done")
+        visitor.press("Ready?", "Play")
+        assert visitor.until(lambda view: view.last_trial).panel.posterior
+        assert visitor.view.banner == "Kinect · slow"
+        visitor.room.player = None
+        visitor.page("CuedId")
+        assert (visitor.view.panel.posterior, visitor.view.last_trial, visitor.view.banner) == ((), None, "Kinect")
+
+
+def test_someone_forgotten_by_another_process_is_not_named_again(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.page("Ready?")
+        with Store(home) as other:
+            forget(other, other.person("Ada").id)
+        visitor.press("Ready?", "Play")
+        visitor.page("I")
+        assert {name for name, _ in visitor.view.panel.posterior} == {"Bo", "Cy", "A stranger"}
+
+
+def test_galleries_of_other_kinds_of_source_are_not_used(tmp_path):
+    enrol_directly(tmp_path, ["Ada"], SourceKind.SIMULATED)
+    with visiting(tmp_path) as visitor:
+        visitor.room.enter(1)
+        assert "Play" not in [choice.label for choice in visitor.page("Ready?").choices]
+
+
+def test_a_source_that_fails_is_opened_again(home):
+    with visiting(home) as visitor:
+        visitor.page("CuedId")
+        visitor.room.fault = SourceError("The camera stopped.")
+        assert visitor.page("The sensor stopped").text == "The camera stopped."
+        visitor.room.enter(1)
+        visitor.page("Ready?")
+
+
+def test_with_no_sensor_others_are_offered_and_the_choice_is_remembered(tmp_path):
+    opened = []
+
+    def opener(spec):
+        opened.append(spec)
+        if spec == "kinect":
+            raise SourceError("Install the SDK.")
+        room = Room()
+        room.live = True
+        return room
+
+    with visiting(tmp_path, opener=opener) as visitor:
+        assert visitor.page("How would you like to play?").text == "Install the SDK."
+        visitor.press("How would", "Webcam")
+        visitor.page("CuedId")
+    with visiting(tmp_path, opener=opener) as visitor:
+        visitor.page("CuedId")
+    assert opened == ["kinect", "webcam", "webcam"]

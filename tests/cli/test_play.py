@@ -1,0 +1,143 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cuedid_game.cli.main import main
+from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.store import Store
+from tests.real_data import real_data
+from tests.venue import enrol_directly
+
+NAMES = ["Ada", "Bo", "Chloé", "Дима", "恵美", "[b]=1+1"]
+RECORDINGS = sorted((Path(__file__).parents[2] / "recordings").glob("*.cuedid"))
+VERDICT_KEYS = ("session", "outcome", "person", "probability", "cues")
+
+
+@pytest.fixture
+def cuedid(tmp_path, monkeypatch, capsys):
+    """Runs a command without a window on a scratch store. Gives its JSON, and keeps its messages in ``said``."""
+
+    def run(*arguments, typed="", code=0):
+        monkeypatch.setattr(sys, "argv", ["cuedid", *map(str, arguments), "--data", str(tmp_path), "--json"])
+        sys.argv += ["--headless"] * (arguments[0] in ("enroll", "identify", "replay", "demo"))
+        monkeypatch.setattr(sys.stdin, "readline", lambda: typed, raising=False)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, run.said = capsys.readouterr()
+        assert ended.value.code == code, run.said
+        return json.loads(out)
+
+    return run
+
+
+@pytest.fixture
+def same_days(monkeypatch):
+    """``sim:SEED`` comes on a new day each time. Here those days are 1, 2, 3 and so on, so that tests repeat."""
+    from cuedid_game.sources.simulated import player
+
+    days, real = iter(range(1, 1000)), player.SimulatedPlayer
+    monkeypatch.setattr(player, "SimulatedPlayer", lambda seed, day=None: real(seed, next(days) if day is None else day))
+
+
+def test_six_players_enrol_are_identified_and_their_replays_agree(cuedid, same_days, tmp_path):
+    for seed, name in enumerate(NAMES, 1):
+        assert cuedid("enroll", name, "--consent", "--source", f"sim:{seed}")["responses"] == 15
+    for seed, name in enumerate(NAMES, 1):
+        live = cuedid("identify", "--source", f"sim:{seed}")
+        assert (live["outcome"], live["person"], live["source"]) == ("known", name, "simulated")
+        replayed = cuedid("replay", live["session"])
+        assert [replayed[key] for key in VERDICT_KEYS] == [live[key] for key in VERDICT_KEYS]
+        assert replayed["same_hits"]
+
+    stranger = cuedid("identify", "--source", "sim:77")
+    assert stranger["person"] is None
+    assert cuedid("replay", stranger["session"])["outcome"] == stranger["outcome"]
+
+
+def test_the_papers_method_plays_too(cuedid, same_days, tmp_path):
+    enrol_directly(tmp_path, NAMES[:1], SourceKind.SIMULATED)
+    (tmp_path / "protocol.toml").write_text('[identification]\nmethod = "paper"')
+    assert cuedid("identify", "--source", "sim:1")["person"] == "Ada"
+
+
+def test_rescoring_uses_todays_gallery_and_says_so(cuedid, same_days, tmp_path):
+    enrol_directly(tmp_path, NAMES[:2], SourceKind.SIMULATED)
+    session = cuedid("identify", "--source", "sim:3")["session"]
+    cuedid("enroll", "Cy", "--consent", "--source", "sim:3")
+    assert cuedid("replay", session)["person"] is None
+    again = cuedid("replay", session, "--rescore")
+    assert (again["person"], again["rescored"]) == ("Cy", True)
+
+
+def test_with_nobody_enrolled_identify_says_what_to_do(cuedid):
+    assert "cuedid enroll" in cuedid("identify", "--source", "sim:1", code=1)["error"]
+
+
+def test_enrolment_asks_for_consent_and_silence_is_no(cuedid, tmp_path):
+    assert "--consent" in cuedid("enroll", "Ada", "--source", "sim:1", code=1)["error"]
+    assert list(tmp_path.iterdir()) == []
+    assert cuedid("enroll", "Ada", "--source", "sim:1", typed="yes\n")["person"] == "Ada"
+
+
+def test_an_existing_name_adds_to_that_person_unless_a_new_one_is_asked_for(cuedid, same_days, tmp_path):
+    (first,) = enrol_directly(tmp_path, ["Chloé"], SourceKind.SIMULATED)
+    assert cuedid("enroll", "CHLOE\u0301", "--source", "sim:1")["id"] == first
+    assert "adds to that person" in cuedid.said
+    assert "--new" in cuedid.said
+    twin = cuedid("enroll", "Chloé", "--new", "--consent", "--source", "sim:1")
+    assert (twin["id"] != first, twin["looks_like"]) == (True, "Chloé")
+
+
+def test_a_killed_enrolment_keeps_its_responses_and_resumes(cuedid, tmp_path):
+    (tmp_path / "protocol.toml").write_text("[enrolment]\nrepetitions = 100\nrest_s = 0")
+    command = ["enroll", "Ada", "--consent", "--source", "sim:1", "--headless", "--data", str(tmp_path)]
+    with subprocess.Popen([sys.executable, "-m", "cuedid_game", *command], stderr=subprocess.PIPE, text=True) as game:
+        n_announced = sum("hit" in game.stderr.readline() for _ in range(20))
+        game.kill()
+    with Store(tmp_path) as store:
+        (info,) = store.sessions()
+        assert not info.finished
+        assert info.n_responses >= n_announced - 1
+        assert len(store.unfinished_enrolment(info.person, SourceKind.SIMULATED).remaining()) <= 1500 - info.n_responses
+
+
+@pytest.mark.parametrize("source", ["sim:x", "laser", "kinect", "file:missing.csv"])
+def test_a_source_that_cannot_open_is_a_refusal(cuedid, source):
+    assert cuedid("enroll", "Ada", "--consent", "--source", source, code=1)["error"]
+
+
+def test_options_before_the_command_are_refused_rather_than_ignored(cuedid):
+    assert "after the command" in cuedid("--slow", "identify", code=1)["error"]
+
+
+def test_the_demo_knows_its_cast_and_not_the_stranger(cuedid, tmp_path):
+    visits = cuedid("demo")["identifications"]
+    assert [visit["person"] for visit in visits] == [visit["player"] for visit in visits]
+    assert visits[-1]["outcome"] == "stranger"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_shipped_recordings_replay_with_no_store(cuedid):
+    replays = [cuedid("replay", path) for path in RECORDINGS]
+    assert [replay["outcome"] for replay in replays] == [None, "known", "stranger"]
+    assert all(replay["same_hits"] and replay["source"] == "simulated" for replay in replays)
+
+
+def test_the_printed_protocol_reads_back_the_same(cuedid, tmp_path):
+    printed = subprocess.run(
+        [sys.executable, "-m", "cuedid_game", "protocol", "--data", tmp_path], capture_output=True, check=True
+    )
+    (tmp_path / "mine.toml").write_bytes(printed.stdout)
+    assert cuedid("protocol", tmp_path / "mine.toml") == cuedid("protocol")
+
+
+def test_real_kinect_frames_pass_through_the_game(cuedid, tmp_path):
+    path = real_data("exports/headerless-xyz-state.csv")
+    assert cuedid("replay", path)["frames"] > 100
+    cuedid("enroll", "Ada", "--consent", "--source", f"file:{path}", code=1)
+    with Store(tmp_path) as store:
+        assert store.trials(1)
+    assert cuedid("replay", 1)["same_hits"]
