@@ -33,7 +33,7 @@ def evaluate(
     ] = "auto",
     per_cue: Annotated[int | None, option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)] = None,
     splits: Annotated[int | None, option("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
-    games: Annotated[int | None, option("--games", "N", "Games a person and split. Default: 5.", min=1)] = None,
+    games: Annotated[int | None, option("--games", "N", "Games a person and split. Default: 3.", min=1)] = None,
     max_cues: Annotated[int | None, option("--max-cues", "N", "A game's limit. Default: 7.", min=1)] = None,
     false_accept_rate: Annotated[float | None, option("--false-accept-rate", "RATE", "Default: 0.01.")] = None,
     action_unknown: Annotated[bool, option("--action-unknown", "", "Hide each response's cue (Smart home).")] = False,

@@ -121,7 +121,9 @@ def calibration_error(confidence: np.ndarray, correct: np.ndarray, people: Array
     gaps = np.eye(CALIBRATION_BINS)[calibration_bins(confidence)] * (confidence - correct)[:, None]
     sums, sizes = _resample(gaps, people)
     low, high = np.percentile(np.abs(sums).sum(axis=1) / sizes, PERCENTILES) if len(sums) > 1 else (np.nan, np.nan)
-    return Estimate(float(np.abs(gaps.mean(axis=0)).sum()), float(low), float(high), len(confidence))
+    error = float(np.abs(gaps.mean(axis=0)).sum())
+    # Noise only adds to this error, so nearly every resample can lie above it.
+    return Estimate(error, float(np.minimum(low, error)), float(high), len(confidence))
 
 
 def roc(scores: np.ndarray, positive: np.ndarray) -> Roc:

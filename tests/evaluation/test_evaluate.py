@@ -15,7 +15,9 @@ NAMES = ("<script>alert(1)</script>", "=1+1", r"$\frac{$", "山田 🙂")
 
 
 def run(dataset, **options):
-    return evaluate(dataset, **{"method": ToyModel(), "evidence": "motion", "n_splits": 4, "jobs": 1} | options)
+    return evaluate(
+        dataset, **{"method": ToyModel(), "evidence": "motion", "n_splits": 4, "n_games": 5, "jobs": 1} | options
+    )
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from cuedid_game.evaluation.datasets import gait, intellirehab, msr_action3d, ms
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.progress import track
 
-# Each reader has a NAME, a CREDIT, a pattern FILES for "folder/file" and read(path, **the pattern's groups).
+# Each reader has a NAME, a CREDIT, perhaps NOTES, a pattern FILES for "folder/file" and read(path, **its groups).
 READERS: dict[str, ModuleType] = {
     reader.NAME: reader for reader in (msrc12, msr_action3d, utkinect, intellirehab, gait, ntu)
 }
@@ -39,7 +39,8 @@ def read_dataset(folder: str | Path, name: str | None = None, *, progress: bool 
     reader, files = READERS[name], found[name]
     _refuse_copies(files)
     paths = track(files, f"Reading {name}", len(files), progress)
-    dataset = Dataset.of(name, (row for path in paths for row in reader.read(path, **files[path])), reader.CREDIT)
+    instances = (row for path in paths for row in reader.read(path, **files[path]))
+    dataset = Dataset.of(name, instances, reader.CREDIT, notes=getattr(reader, "NOTES", ()))
     if not len(dataset):
         raise CuedIdError(f"{folder} holds files of {name}, but no usable clip. Unpack the whole data set.")
     return dataset

@@ -12,6 +12,7 @@ from cuedid_game.skeleton import Clip
 
 NAME = "Kinect gait"
 CREDIT = "Andersson and Araujo, AAAI 2015. github.com/Vortander/KinectGait"
+NOTES = ("Each whole walk is taken here as a response to one cue. `cuedid walk` has the recogniser made for walks.",)
 FILES = r"Person(?P<person>\d+)/(?P<walk>\d+)\.txt"
 
 # In the files' order, each with its place in a Kinect v1 skeleton.

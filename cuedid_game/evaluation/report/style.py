@@ -103,6 +103,7 @@ def name_ticks(axis: Axis, names: Sequence[str], **text: Any) -> None:
 @styled
 def mark_simulated(figure: Figure) -> None:
     """So that the label stays with a plot that leaves its report."""
+    figure.set_figheight(figure.get_figheight() + 0.2)
     figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
 
 

@@ -13,6 +13,7 @@ from cuedid_game.evaluation.study.evaluation import Evaluation
 from cuedid_game.evaluation.study.scores import Scores, enrol, score_round
 from cuedid_game.evaluation.study.settings import Settings
 from cuedid_game.evaluation.study.summary import summarise
+from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.store import FILE_NAME, Store
 
 
@@ -38,10 +39,8 @@ def evaluate(
     dataset = read_store(data, source, progress=progress) if isinstance(data, Store) else data
     plan = design(dataset, settings)
 
-    for evidence in settings.evidence:  # Features stay on their clips, so each split finds them ready.
-        enrol(settings.recognizer(evidence), dataset.take(plan.rounds[0].closed.enrolled)).predict_proba(
-            dataset.clips, dataset.cues.tolist()
-        )
+    for evidence in settings.evidence:  # The model is dropped, but the features stay on the clips for every split.
+        enrol(settings.recognizer(evidence), dataset.take(dataset.people != STRANGER))
     work = partial(score_round, dataset=dataset, settings=settings)
     rounds = run_all(work, plan.rounds, "Scoring splits", jobs=jobs, progress=progress)
 

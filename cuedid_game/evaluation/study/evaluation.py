@@ -51,7 +51,7 @@ class Evaluation:
         people = set(self.dataset.people) - {STRANGER}
         return (
             f"{self.dataset.origin.capitalize()} data. People: {len(people)}. Cues: {len(set(self.dataset.cues))}. "
-            f"Responses: {len(self.dataset):,}. Method: {self.settings.method}"
+            f"Responses: {len(self.dataset):,}. Method: {self.settings.method_name}"
             f"{'' if self.settings.action_known else ', action unknown'}. "
             f"Splits: {self.settings.n_splits}, from seed {self.settings.seed}."
         )
@@ -73,7 +73,7 @@ class Evaluation:
                 "version": __version__,
                 "data": {"name": dataset.name, "origin": dataset.origin, "credit": dataset.credit},
                 "counts": {"clips": len(dataset), "people": design.n_people, "strangers": design.n_strangers},
-                "settings": vars(self.settings) | {"method": str(self.settings.method), "split": design.split},
+                "settings": vars(self.settings) | {"method": self.settings.method_name, "split": design.split},
                 "protocol": design.description,
                 "notes": self.notes,
                 "results": self.summaries,

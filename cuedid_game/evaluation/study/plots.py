@@ -13,7 +13,16 @@ from matplotlib.ticker import MaxNLocator
 from cuedid_game.evaluation import metrics
 from cuedid_game.evaluation.games import Game
 from cuedid_game.evaluation.metrics import Band, Estimate
-from cuedid_game.evaluation.report.style import GREY, as_percent, name_ticks, panels, plot_band, series, styled
+from cuedid_game.evaluation.report.style import (
+    GREY,
+    MAX_NAME_LENGTH,
+    as_percent,
+    name_ticks,
+    panels,
+    plot_band,
+    series,
+    styled,
+)
 from cuedid_game.evaluation.study.summary import Confusion, OneResponse, Summary, by_enrolment
 from cuedid_game.evaluation.study.tables import STRATEGIES
 from cuedid_game.recognition.recognizer import EVIDENCE
@@ -21,6 +30,8 @@ from cuedid_game.recognition.recognizer import EVIDENCE
 MAX_NAMES = 40
 PAGE_INCHES = 7.0
 ROW_INCHES = 0.14
+LETTER_INCHES = 0.055
+MIN_BIN = 10
 RATE_TICKS = (0, 0.01, 0.03, 0.1, 0.3, 1)
 
 
@@ -31,7 +42,8 @@ def one_response(singles: Mapping[str, OneResponse]) -> Figure:
     for evidence, single in singles.items():
         places = np.arange(1, len(single.rank_curve.mean) + 1)
         plot_band(ranks, places, single.rank_curve, evidence.capitalize(), EVIDENCE.index(evidence))
-        stated, right = [each.stated for each in single.calibration], [each.right for each in single.calibration]
+        bins = [each for each in single.calibration if each.right.n >= MIN_BIN]
+        stated, right = [each.stated for each in bins], [each.right for each in bins]
         calibration.errorbar(stated, *_bars(right), elinewidth=0.6, clip_on=False, **series(EVIDENCE.index(evidence)))
     ranks.set(title="Rank curve", xlabel="Rank", ylabel="True person within this rank", xticks=places, ylim=(None, 1))
     calibration.set(title="Calibration", xlabel="Stated probability", ylabel="Right answers", xlim=(0, 1), ylim=(0, 1))
@@ -54,7 +66,7 @@ def cue_by_cue(summaries: Mapping[str, Summary]) -> Figure:
         top.set_title(evidence.capitalize())
         bottom.set_xlabel("Cues shown")
         bottom.xaxis.set_major_locator(MaxNLocator(integer=True))
-    for first, label in ((axes[0], "Probability of the true person"), (axes[n_columns], "Hit rate")):
+    for first, label in ((axes[0], "True person's probability"), (axes[n_columns], "Hit rate")):
         first.set(ylabel=label, ylim=(max(first.get_ylim()[0], 0), 1))
         as_percent(first.yaxis)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
@@ -80,7 +92,7 @@ def trade_off(summaries: Mapping[str, Summary], strategy: str) -> Figure:
         as_percent(axis)
     axes.minorticks_off()
     axes.set(xlabel="False accepts: strangers named", ylabel="Misses: enrolled, not named rightly")
-    axes.set(xlim=(0, 1), ylim=(0, 1))
+    axes.set(xlim=(-0.002, 1), ylim=(-0.002, 1))  # A perfect curve must not hide behind the axes.
     figure.legend(loc="outside lower center", ncols=len(summaries))
     return figure
 
@@ -151,13 +163,14 @@ def confusions(confused: Sequence[Confusion]) -> Figure:
     for each in confused:
         if each.person in names and each.taken_for in names:
             shares[names.index(each.person), names.index(each.taken_for)] = each.count / each.n
-    side = min(2.6 + 0.09 * len(names), PAGE_INCHES - 1)
+    label_inches = LETTER_INCHES * min(max(map(len, names)), MAX_NAME_LENGTH)
+    side = min(2.4 + 0.09 * len(names) + label_inches, PAGE_INCHES - 0.9)
     figure, (axes,) = panels(inches=(side + 0.9, side))
     blues = ListedColormap(colormaps["Blues"](np.linspace(0.15, 1, 128))).with_extremes(bad="#f6f7f9")
     places = range(len(names))
     cells = axes.pcolormesh(places, places, shares, cmap=blues, vmin=0, edgecolors="white", linewidth=0.5)
     _label_matrix(axes, names)
-    scale = figure.colorbar(cells, shrink=0.6, label="Share of the person's responses")
+    scale = figure.colorbar(cells, shrink=0.6, label="Share of their responses")
     as_percent(scale.ax.yaxis)
     return figure
 
@@ -173,7 +186,7 @@ def _label_matrix(axes: Axes, names: Sequence[str]) -> None:
 
 def _bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:
     """Values, and the lengths (2, values) of their error bars."""
-    value, low, high = np.array([(each.value, each.low, each.high) for each in estimates]).T
+    value, low, high = np.array([(each.value, each.low, each.high) for each in estimates]).reshape(-1, 3).T
     return value, np.array([value - low, high - value])
 
 

@@ -82,6 +82,7 @@ def score_round(round_: Round, dataset: Dataset, settings: Settings) -> dict[str
                     strategy=strategy,
                     n_games=settings.n_games,
                     max_cues=settings.max_cues,
+                    stop_at_verdict=gallery == "open" and strategy != settings.strategies[0],  # No curve needs more.
                     action_known=settings.action_known,
                     seed=round_.seed,
                 )

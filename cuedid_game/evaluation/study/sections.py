@@ -42,7 +42,8 @@ def _one_response(singles: Singles, design: Design) -> Iterator[Block]:
         "one-response",
         plots.one_response(singles),
         "Left: how often the true person is among the most probable few. Right: how often the most probable person "
-        "is the true one, against the probability given to them. A calibrated recogniser follows the diagonal.",
+        "is the true one, against the probability given to them. A calibrated recogniser follows the diagonal. "
+        f"Bins of fewer than {plots.MIN_BIN} responses are not drawn.",
     )
     yield tables.one_response(singles)
 

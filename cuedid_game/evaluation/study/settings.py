@@ -1,6 +1,6 @@
 """What an evaluation measures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.identification import Strategy
@@ -34,7 +34,7 @@ class Settings:
     split: str = "auto"
     per_cue: int | None = None
     n_splits: int = 6
-    n_games: int = 5
+    n_games: int = 3
     max_cues: int = MAX_CUES
     seed: int = 0
 
@@ -45,6 +45,14 @@ class Settings:
                 raise CuedIdError(f"{name} must be at least {least}, not {value}.")
         if not self.evidence:
             raise CuedIdError(f"Give at least one kind of evidence: {', '.join(EVIDENCE)}.")
+
+    @property
+    def method_name(self) -> str:
+        """The method, with the settings of a configured model."""
+        if not is_dataclass(self.method):
+            return str(self.method)
+        options = ", ".join(f"{name}={value}" for name, value in vars(self.method).items())
+        return f"{type(self.method).__name__}({options})"
 
     @property
     def strategies(self) -> list[str]:

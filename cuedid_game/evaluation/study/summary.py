@@ -125,16 +125,22 @@ def _one_response(scores: Scores, n_people: int) -> OneResponse:
 
 
 def _after_each_cue(games: Sequence[Game]) -> AfterEachCue:
-    return AfterEachCue(len(games), *(metrics.band(*curves(games, name)) for name in ("true_probability", "hit")))
+    hits, people = curves(games, "hit")
+    rates = [metrics.rate(step, people, _n_distinct(games)) for step in hits.T]
+    hit_rate = Band(*np.array([(each.value, each.low, each.high) for each in rates]).T)
+    return AfterEachCue(len(games), metrics.band(*curves(games, "true_probability")), hit_rate)
+
+
+def _n_distinct(games: Sequence[Game]) -> int:
+    """Games that open with the same response are close to being the same game."""
+    return len({game.rows[0] for game in games})
 
 
 def _verdicts(games: Sequence[Game]) -> Verdicts:
     enrolled, strangers = by_enrolment(games)
 
     def share(among: list[Game], event: Callable[[Game], bool]) -> Estimate:
-        # Games that open with the same response are close to being the same game.
-        n_distinct = len({game.rows[0] for game in among})
-        return metrics.rate([event(game) for game in among], [game.person for game in among], n_distinct)
+        return metrics.rate([event(game) for game in among], [game.person for game in among], _n_distinct(among))
 
     def ending(among: list[Game], outcome: Outcome) -> Estimate:
         return share(among, lambda game: game.verdict.outcome == outcome)
