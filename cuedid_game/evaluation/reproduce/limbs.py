@@ -21,7 +21,7 @@ def run(bench: Bench) -> Finding:
         raise NotRunError("It needs recordings of the game. Enrol someone, or give another store with --data.")
     hits = Counter((str(cue), clip.hit.limb) for cue, clip in zip(store.cues, store.clips, strict=True) if clip.hit)
     counts = {cue: np.array([hits[cue, limb] for limb in Limb]) for cue, _ in hits}
-    counts = dict(sorted(counts.items(), key=lambda item: _leg_share(item[1])))
+    counts = dict(sorted(counts.items(), key=lambda item: (_leg_share(item[1]), item[0])))
     shares = {cue: row / row.sum() for cue, row in counts.items()}
     people = f"{store.name}: {len(set(store.people))} {store.origin} people, {hits.total():,} hits"
     rows = [[cue, *(f"{share:.0%}" for share in shares[cue]), row.sum()] for cue, row in counts.items()]

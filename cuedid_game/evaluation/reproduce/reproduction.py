@@ -12,7 +12,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import find_datasets
 from cuedid_game.evaluation.datasets.stored import read_store
-from cuedid_game.evaluation.report.document import Note, Section, Table, write_report
+from cuedid_game.evaluation.report.document import Note, Plot, Section, Table, write_report
 from cuedid_game.evaluation.report.output import plain, write_private
 from cuedid_game.evaluation.reproduce import (
     baselines,
@@ -57,15 +57,21 @@ class Reproduction:
 
     @property
     def headline(self) -> str:
+        splits = f"Splits: {self.bench.n_splits}, from seed {self.bench.seed}."
         credits = "".join(f" {dataset.name}: {dataset.credit}" for dataset in self.bench.datasets.values())
-        return f"Splits: {self.bench.n_splits}, from seed {self.bench.seed}. Intervals resample people.{credits}"
+        absent = ", ".join(name for name in DATASETS if not self.bench.has(name))
+        advice = f" Not found, so not run: {absent}. Unpack them in one folder and name it." if absent else ""
+        return f"{splits} Intervals resample people.{credits}{advice}"
 
     def __str__(self) -> str:
         """The tables and notes, for a terminal."""
         parts = [self.headline]
         for section in self._sections():
-            shown = [block for block in section.blocks if isinstance(block, Table | Note)]
-            parts += [f"== {section.title} ==", *(b.text() if isinstance(b, Table) else b.text for b in shown)]
+            parts.append(f"== {section.title} ==")
+            parts += [f"Note: {block.text}" for block in section.blocks if isinstance(block, Note)]
+            parts += [block.text() for block in section.blocks if isinstance(block, Table)]
+            if plots := [block.name for block in section.blocks if isinstance(block, Plot)]:
+                parts.append(f"Plots: {', '.join(plots)}")
         return "\n\n".join(parts)
 
     def as_json(self) -> dict[str, Any]:

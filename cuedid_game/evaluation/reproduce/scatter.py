@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.report.document import Plot
@@ -43,7 +43,7 @@ def _paper_vectors(dataset: Dataset) -> np.ndarray:
 
 
 def _our_vectors(dataset: Dataset) -> np.ndarray:
-    return np.nan_to_num(scale(motion_features(dataset.clips).astype(float)))
+    return StandardScaler().fit_transform(np.nan_to_num(motion_features(dataset.clips)))
 
 
 @styled

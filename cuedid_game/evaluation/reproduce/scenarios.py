@@ -12,7 +12,6 @@ from cuedid_game.evaluation.reproduce.bench import (
     UTKINECT,
     Bench,
     Finding,
-    enrolled_per_cue,
 )
 from cuedid_game.evaluation.reproduce.comparison import LOGIN, SMART_HOME, Comparison, comparison_table
 
@@ -48,10 +47,11 @@ def run(bench: Bench) -> Finding:
         cuedid += _measure_store(bench, bench.returning_players)
     blocks: list[Block] = [
         "One response names one of the enrolled. Login is told the action; Smart home is not. Four instances of each "
-        "person and action enrol on MSRC-12, and one on the two small sets.",
+        "person and action enrol on MSRC-12, and one on the two small sets. From a store, half of them enrol, up to "
+        "the seven of the paper's own recordings.",
         Note(
             "The paper's split is random, so a probe's near copy from the same recording is often enrolled. "
-            "`cuedid evaluate` measures across recordings, which is harder."
+            "The evaluate command measures across recordings, which is harder."
         ),
         comparison_table("Table II: 60 poses, bone lengths kept", with_bones),
         comparison_table("The same with bone lengths removed, which the paper does not report", motion_only),
@@ -63,5 +63,5 @@ def run(bench: Bench) -> Finding:
 def _measure_store(bench: Bench, store: Dataset) -> list[Comparison]:
     names = [*PUBLISHED_ON_CUEDID, methods.OURS_MOTION]
     measured = accuracies(bench, store, [(method, LOGIN) for method in names])
-    label = f"{store.name} ({store.origin}, {enrolled_per_cue(store)} enrolled a cue)"
+    label = f"{store.name}: {len(set(store.people))} {store.origin}"
     return [Comparison(label, "Interactive", method, measured=measured[method, LOGIN]) for method in names]

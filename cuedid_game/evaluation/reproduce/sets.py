@@ -22,12 +22,15 @@ ONE_ACTION, BEST_ACTION = "One action", "One action, the best"
 MIXED_ACTIONS, BEST_ACTIONS = "Different actions", "Different actions, the best"
 PUBLISHED_CROSSING = 3
 
+Scores = dict[tuple[int, str], np.ndarray]
+"""For a person's column and an action: the log posteriors (probes, people) of their probes, in random order."""
+
 
 def run(bench: Bench) -> Finding:
     dataset = bench.dataset(MSRC12)
     describe_once([methods.METHODS[method] for method in COMPARED], dataset)
     splits = bench.over_splits(_test_split, dataset, description="Sets of instances")
-    bands = {method: _summarise([split[method] for split in splits]) for method in COMPARED}
+    bands = {method: _summarise([split[method] for split in splits], bench.seed) for method in COMPARED}
     crossings = {method: _crossing(curves) for method, curves in bands.items()}
     rows = [
         [method, kind, *(f"{share:.1%}" for share in curve.mean)]
@@ -51,10 +54,6 @@ def run(bench: Bench) -> Finding:
     return Finding(blocks, {"accuracy": bands, "crossing": crossings})
 
 
-Scores = dict[tuple[int, str], np.ndarray]
-"""For a person's column and an action: the log posteriors (probes, people) of their probes, in random order."""
-
-
 def _test_split(dataset: Dataset, seed: int) -> dict[str, Scores]:
     split = random_split(dataset, per_cue=1, seed=seed)
     groups = group_rows(np.random.default_rng(seed).permutation(split.probes), dataset.people, dataset.cues)
@@ -71,20 +70,21 @@ def _test_split(dataset: Dataset, seed: int) -> dict[str, Scores]:
     return scores
 
 
-def _summarise(splits: list[Scores]) -> dict[str, Band]:
+def _summarise(splits: list[Scores], seed: int) -> dict[str, Band]:
     by_action: dict[str, list[tuple[np.ndarray, int]]] = defaultdict(list)
     for scores in splits:
         for (person, action), instances in scores.items():
             if len(instances) == SET_SIZE:
-                by_action[action].append(_is_right(instances, person))
+                by_action[action] += [_is_right(np.roll(instances, turn, 0), person) for turn in range(SET_SIZE)]
     singles = {action: _band(tests) for action, tests in by_action.items()}
     ranked = sorted(singles, key=lambda action: -singles[action].mean[0])
     each = np.array(list(singles.values()))
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
+    orders = [[first, *random.permutation([action for action in ranked if action != first])] for first in ranked]
     return {
         ONE_ACTION: _band([test for tests in by_action.values() for test in tests]),
         BEST_ACTION: Band(*each[each[:, 0].argmax(axis=0), :, np.arange(SET_SIZE)].T),
-        MIXED_ACTIONS: _mixed(splits, [random.permutation(ranked).tolist() for _ in ranked]),
+        MIXED_ACTIONS: _mixed(splits, orders),
         BEST_ACTIONS: _mixed(splits, [ranked] * SET_SIZE),
     }
 

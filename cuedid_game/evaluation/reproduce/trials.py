@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from cuedid_game.recognition.paper.virtual import blend_responses, draw_virtual_
 
 N_CUES = 10
 GAMES_A_SPLIT = 3
+GAMES_A_STRANGER = 5
 GROWN_SPLITS = 2
 VIRTUAL_PROBES_PER_CUE = 3
 
@@ -69,12 +71,16 @@ def gather(crowd: Crowd, seed: int) -> tuple[Dataset, Dataset]:
 
 def _play_split(crowd: Crowd, methods: Sequence[str], seed: int) -> Games:
     gallery, probes = gather(crowd, seed)
-    rows, n_games = np.arange(len(probes)), 1 if crowd.n_virtual else GAMES_A_SPLIT
-    games = {}
+    is_enrolled = np.isin(probes.people, gallery.people)
+    players = [
+        (np.flatnonzero(is_enrolled), 1 if crowd.n_virtual else GAMES_A_SPLIT),
+        (np.flatnonzero(~is_enrolled), GAMES_A_STRANGER),
+    ]
+    games: Games = defaultdict(list)
     for method in methods:
         model = enrol(METHODS[method], gallery)
-        for strategy in Strategy:
-            games[method, strategy] = play_games(
+        for strategy, (rows, n_games) in product(Strategy, players):
+            games[method, strategy] += play_games(
                 model, probes, rows, strategy=strategy, n_games=n_games, max_cues=N_CUES, seed=seed
             )
     return games

@@ -8,6 +8,8 @@ from cuedid_game.recognition.paper.temporal import fourier_pyramid, nominal_curv
 MIN_INSTANCES_FOR_LDA = 4
 MIN_SQUARED_RADIUS = 1e-6
 """In units of the usual one. It keeps the density finite at an exact copy of an enrolled instance."""
+LONE_SQUARED_RADIUS = 0.25
+"""With one instance each, neighbours are other people. One's own next instance is taken to lie half as far."""
 
 
 class Density:
@@ -45,7 +47,8 @@ class Density:
         """
         distances = self._squared_distances(self._project(self._vectors(curves)), rows)
         squared_radii = np.minimum.reduceat(distances, self._starts, axis=1) / self._unit
-        squared_radii[np.isinf(squared_radii)] = 1  # Someone's only instance was left out.
+        # Where someone's only instance was left out, guess how near a second one would have been.
+        squared_radii[np.isinf(squared_radii)] = 1 if self._counts.max() > 1 else LONE_SQUARED_RADIUS
         known = -self._dimension / 2 * np.log(squared_radii + MIN_SQUARED_RADIUS) - np.log(self._counts)
         densities = log_mean(known).repeat(self._n_people, axis=1)
         densities[:, self._people] = known

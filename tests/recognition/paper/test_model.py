@@ -90,6 +90,10 @@ def test_the_cue_that_separates_people_comes_first():
     assert (game.verdict.outcome, game.verdict.person) == ("known", "bob")
 
 
+def test_one_instance_each_still_promises_a_gain():
+    assert Recognizer("paper").fit(*responses(2, 1)).start().gains["wave"] == pytest.approx(1, abs=0.01)
+
+
 def test_one_person_is_named_at_once():
     clips, people, cues = responses(1, 1)
     model = Recognizer("paper").fit(clips, people, cues)
