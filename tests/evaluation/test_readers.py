@@ -92,7 +92,7 @@ def test_intellirehab_keeps_states_and_posture(tmp_path):
     assert clip.states[0, :3].tolist() == [0, 1, 2]
     assert np.isnan(clip.joints[0, 0]).all()
     assert clip.joints[0, 2].tolist() == [0.5, 0.001, 2]
-    assert (clip.duration_s, dataset.postures[0]) == (0.12, "seated")
+    assert (clip.duration_s, dataset.postures[0], clip.mode) == (0.12, "seated", "seated")
 
 
 def test_walks_are_put_in_kinect_order(tmp_path):

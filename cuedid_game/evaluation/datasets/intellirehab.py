@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from cuedid_game.evaluation.datasets.dataset import Instance
 from cuedid_game.evaluation.datasets.text import check_times, damaged, parse_numbers, read_lines
 from cuedid_game.skeleton import Clip, Tracking
@@ -35,8 +33,9 @@ def read(path: Path, person: str, date: str, exercise: str, position: str) -> It
     rows = parse_numbers(path, lines, WIDTH, ",", COLUMNS)
     check_times(path, lines, rows[:, 0])
     joints = rows[:, 1:].reshape(-1, 25, 4)
-    clip = Clip(joints[..., 1:], (rows[:, 0] - rows[0, 0]) / 1000, states=joints[..., 0].astype(np.uint8))
     posture = "standing" if position.lower().startswith("stand") else "seated"
+    mode = "" if posture == "standing" else posture  # as the game would record it
+    clip = Clip(joints[..., 1:], (rows[:, 0] - rows[0, 0]) / 1000, states=joints[..., 0], mode=mode)
     yield Instance(clip, person, EXERCISES[int(exercise)], visit=f"{date}-{posture}", posture=posture)
 
 

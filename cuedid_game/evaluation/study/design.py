@@ -1,6 +1,6 @@
 """What enrols, what probes and who plays a stranger: the hardest test that the data supports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -119,12 +119,8 @@ def design(dataset: Dataset, settings: Settings) -> Design:
         repeats = number > 0 and np.array_equal(each.enrolled, closed[0].enrolled)
         rounds.append(Round(number, seeds[number], each, _without(dataset, each, strangers), repeats))
     limit = f" At most {per_cue} of a person's responses to each cue enrol." if per_cue else ""
-    notes = [
-        scheme.caveat,
-        *_limits(len(people), len(set(dataset.people[closed[0].probes]))),
-        _gaps(dataset, closed[0]),
-    ]
-    return Design(name, scheme.description + limit, rounds, len(people), n_strangers, [note for note in notes if note])
+    notes = [scheme.caveat] * bool(scheme.caveat) + list(_limits(dataset, closed[0]))
+    return Design(name, scheme.description + limit, rounds, len(people), n_strangers, notes)
 
 
 def _choose(dataset: Dataset, split: str, per_cue: int | None) -> str:
@@ -153,30 +149,23 @@ def _without(dataset: Dataset, split: Split, strangers: np.ndarray) -> Split:
     return Split(split.enrolled[~leaves], np.sort(np.concatenate([split.probes, spare, marked])))
 
 
-def _gaps(dataset: Dataset, split: Split) -> str:
-    pairs = list(zip(dataset.people, dataset.cues, strict=True))
-    enrolled = {pairs[row] for row in split.enrolled}
-    share = np.mean([pairs[row] not in enrolled for row in split.probes])
-    if share < NOTABLE_SHARE:
-        return ""
-    return (
-        f"{share:.0%} of the probes answer a cue that their person did not enrol. That is harder than a real game, "
-        "and the paper's method cannot use such probes at all."
-    )
-
-
-def _limits(n_people: int, n_probed: int) -> list[str]:
+def _limits(dataset: Dataset, split: Split) -> Iterator[str]:
+    n_people, n_probed = (len(set(dataset.people[rows])) for rows in (split.enrolled, split.probes))
+    if n_left_out := len(set(dataset.people) - {STRANGER}) - n_people:
+        yield f"People left out because they have nothing to enrol with under this split: {n_left_out}."
+    if n_probed < n_people:
+        yield f"Only {n_probed} of the {n_people} people have probes. The others fill the gallery and play strangers."
     if n_people == 1:
-        return [
+        yield (
             "With one person there is nobody to mistake them for and nobody to hold out as a stranger, so only "
             "verdicts are measured. Enrol more people to measure errors and false accepts."
-        ]
-    notes = []
-    if n_probed < n_people:
-        notes.append(
-            f"Only {n_probed} of the {n_people} people have probes under this split. "
-            "The others fill the gallery and play strangers."
         )
-    if n_probed < FEW_PEOPLE:
-        notes.append(f"With fewer than {FEW_PEOPLE} people probed, the intervals themselves are rough.")
-    return notes
+    elif n_probed < FEW_PEOPLE:
+        yield f"With fewer than {FEW_PEOPLE} people probed, the intervals themselves are rough."
+    pairs = list(zip(dataset.people, dataset.cues, strict=True))
+    enrolled = {pairs[row] for row in split.enrolled}
+    if (share := np.mean([pairs[row] not in enrolled for row in split.probes])) >= NOTABLE_SHARE:
+        yield (
+            f"{share:.0%} of the probes answer a cue that their person did not enrol. That is harder than a real "
+            "game, and the paper's method cannot use such probes at all."
+        )
