@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -55,7 +56,9 @@ def import_files(
     new: Annotated[bool, typer.Option("--new", help="Enrol someone new although the name is taken.")] = False,
     consent: Annotated[bool, typer.Option("--consent", help="The person has consented beforehand.")] = False,
     cue: Annotated[str | None, typer.Option(metavar="LABEL", help="What they were doing, such as wave.")] = None,
-    body: Annotated[list[str] | None, typer.Option(metavar="ID", help="Take only this body. Repeat for more.")] = None,
+    body: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A body to take, or all. Repeat for more.")
+    ] = None,
     kind: Annotated[ImportKind | None, typer.Option(help="The gallery to join. Default: by the joints.")] = None,
     date: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The day of the recordings.")] = None,
     unit: UnitOption = None,
@@ -73,13 +76,8 @@ def import_files(
     owner = None if person is None else _find_owner(store, person, new, consent)
     filing = Filing(kind, cue, body or (), date and date.replace(hour=12).astimezone())
     importer = Importer(store, owner, filing, ReadOptions(unit, time_column, time_unit, fps, body_column))
-    results = []
-    for path in files:
-        results.append(result := importer.take(path.expanduser()))
-        for note in result.notes:
-            tell(f"{path}: {note}")
-        if result.error:
-            tell(f"Error: {result.error}")
+    results = [importer.take(path.expanduser()) for path in files]
+    _tell_notes(results)
     _report(results, as_json)
 
 
@@ -100,12 +98,23 @@ def _find_owner(store: "Store", name: str, new: bool, consented: bool) -> "Owner
     return owner
 
 
+def _tell_notes(results: list["Imported"]) -> None:
+    """Say each note once, as one recorder's files tend to share theirs."""
+    files = defaultdict(list)
+    for result in results:
+        for note in result.notes:
+            files[note].append(result.file)
+    for note, (first, *others) in files.items():
+        tell(f"{first} and {len(others)} more: {note}" if others else f"{first}: {note}")
+
+
 def _report(results: list["Imported"], as_json: bool) -> None:
     errors = [result.error for result in results if result.error]
     value = {"added": sum(len(result.added) for result in results), "files": list(map(asdict, results))}
     lines = [f"{result.file}: {result.summary}" for result in results if not result.error]
     if errors:
         value["error"] = errors[0]
+        tell("\n".join(f"Error: {error}" for error in errors))
     if errors and lines:
         lines.append(f"{len(errors)} of {len(results)} files were refused. Importing again adds only what is missing.")
     if as_json or lines:

@@ -9,8 +9,11 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.store import Store
+from cuedid_game.storage.tables.importer import Importer, Owner
+from cuedid_game.storage.tables.options import Filing, ReadOptions
 from tests.storage.examples import enrol
 from tests.storage.tables.examples import headerless_rows, long_rows, movement, save, seconds, wide_rows
+from tests.storage.test_faults import kill_after, moments
 
 AS_ADA = ("--person", "Ada", "--consent")
 
@@ -119,6 +122,38 @@ def test_of_several_bodies_only_the_named_one_is_enrolled(store, tmp_path):
     run(store, "import", path, *AS_ADA, "--body", 8)
     (clip,) = store.gallery(SourceKind.KINECT).clips
     np.testing.assert_allclose(clip.joints, movement(seed=8), atol=1e-6)
+
+
+def test_exported_poses_come_back_as_a_body_for_each_session(store, tmp_path):
+    run(store, "import", *(save(tmp_path / f"{n}.csv", wide_rows(movement(seed=n))) for n in range(2)))
+    run(store, "export", tmp_path / "out", "--format", "csv")
+    other, poses = Store(tmp_path / "other"), tmp_path / "out" / "poses.csv"
+    assert ask(store, "import", poses)["added"] == 0
+    assert "2 bodies" in ask(other, "import", poses, *AS_ADA)["error"]
+    assert ask(other, "import", poses, *AS_ADA, "--body", "all")["added"] == 2
+
+
+def test_two_imports_that_begin_together_add_one_person_and_one_session(store, wave):
+    importers = [Importer(store, Owner.find(store, "Ada"), Filing(), ReadOptions()) for _ in range(2)]
+    assert [(len(result.added), result.error) for result in (one.take(wave) for one in importers)] == [
+        (1, None),
+        (0, None),
+    ]
+    assert len(store.people()) == 1
+
+
+def import_all(folder, paths):
+    run(Store(folder), "import", *paths, *AS_ADA)
+
+
+def test_a_kill_at_any_moment_leaves_whole_files_and_a_second_run_adds_the_rest(tmp_path):
+    paths = [save(tmp_path / f"{seed}.csv", wide_rows(movement(seed=seed))) for seed in range(3)]
+    for n, moment in enumerate(moments(import_all, tmp_path / "trial run", paths)):
+        kill_after(moment, import_all, tmp_path / str(n), paths)
+        store = Store(tmp_path / str(n))
+        assert len(store.people()) == min(len(store.sessions()), 1)
+        import_all(store.folder, paths)
+        assert list(map(len, store.gallery(SourceKind.KINECT).clips)) == [12, 12, 12]
 
 
 def test_a_long_recording_becomes_responses_that_span_no_gap(store, tmp_path):

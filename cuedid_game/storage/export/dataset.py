@@ -38,7 +38,7 @@ class Selection:
                 session_id = store.info(session).id
                 sessions = [info for info in sessions if info.id == session_id]
             if not sessions:
-                raise CuedIdError(f"There are no such sessions in {store.folder}. `cuedid sessions list` shows them.")
+                raise CuedIdError(f"Found no session to export in {store.folder}. `cuedid sessions list` shows them.")
             whole = person is None and session is None
             players = {info.player for info in sessions}
             return cls([one for one in store.people() if whole or one.id in players], sessions, whole)

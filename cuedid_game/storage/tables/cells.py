@@ -13,7 +13,7 @@ import pandas as pd
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Tracking
-from cuedid_game.storage.tables.names import Role, meaning, squash
+from cuedid_game.storage.tables.names import Role, joint_name, meaning, squash
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*\d|\d\.?|[.,]\d+)(e[-+]?\d+)?")
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}([{marks}' ]\d{{3}})+"
@@ -42,6 +42,11 @@ class Table:
 
     def columns(self, *roles: Role) -> list[str]:
         return [name for name in self.cells.columns if meaning(name).role in roles]
+
+    def naming_joints(self) -> list[str]:
+        """The columns whose cells are joints' names, whatever the columns are called."""
+        texts = self.cells.head(30).select_dtypes(exclude="number")
+        return [name for name in texts if any(joint_name(cell).isalpha() for cell in texts[name].unique())]
 
     def unnamed(self) -> list[str]:
         """The columns at either end of a table without a header that are no part of a joint."""

@@ -15,6 +15,7 @@ from cuedid_game.storage.tables.names import AXES, Meaning, Role, meaning
 
 SEPARATORS = "\t;,| "
 MAX_COLUMNS = 2000
+MAX_CELLS = 200_000_000
 
 Row = list[str]
 
@@ -34,6 +35,20 @@ def read_delimited(file: TextIO, head: list[str]) -> Table:
         raise CuedIdError(f"it has {width} columns; a skeleton table has a row a frame and at most {MAX_COLUMNS}.")
     names = _name_columns(header, width + 1)  # the spare column takes a separator at the end of a line
     decimal = _find_decimal(sample)
+    cells = _read_rows(file, start, separator, decimal, names, _label_columns(names, sample))
+    spare = names[len(header) or width :]
+    _refuse_long_rows(cells[spare])
+    table = Table(cells.drop(columns=spare), Form.HEADED if header else Form.HEADERLESS, decimal)
+    _drop_short_rows(table, file, separator, statistics.mode(len(_trim(row)) for row in sample))
+    if not header and any(map(any, rows[:start])):
+        table.notes.append(f"The text above line {start + 1} names no joints, and was passed over.")
+    return table
+
+
+def _read_rows(
+    file: TextIO, start: int, separator: str, decimal: str, names: list[str], labels: list[str]
+) -> pd.DataFrame:
+    """Every row from ``start`` on, empty ones too, by line number."""
     file.seek(0)
     for _ in range(start):
         file.readline()
@@ -42,22 +57,19 @@ def read_delimited(file: TextIO, head: list[str]) -> Table:
             file,
             sep=r"\s+" if separator == " " else separator,
             names=names,
-            dtype=dict.fromkeys(_label_columns(names, sample), "category"),
+            dtype=dict.fromkeys(labels, "category"),
             decimal=decimal,
             skipinitialspace=True,
             skip_blank_lines=False,
             index_col=False,
+            nrows=MAX_CELLS // len(names) + 1,
         )
     except pd.errors.ParserError as error:
         raise CuedIdError(_explain(str(error), start)) from error
+    if cells.size > MAX_CELLS:
+        raise CuedIdError(f"it has more cells than the limit of {MAX_CELLS:,}. Split it into parts.")
     cells.index += start + 1
-    table = Table(cells, Form.HEADED if header else Form.HEADERLESS, decimal)
-    _refuse_long_rows(cells[names[len(header) or width :]])
-    _drop_short_rows(table, file, separator, statistics.mode(len(_trim(row)) for row in sample))
-    table.cells = table.cells.drop(columns=names[len(header) or width :])
-    if not header and any(map(any, rows[:start])):
-        table.notes.append(f"The text above line {start + 1} names no joints, and was passed over.")
-    return table
+    return cells
 
 
 def _split(line: str, separator: str) -> Row:
@@ -135,7 +147,7 @@ def _name_columns(header: Row, width: int) -> list[str]:
 def _label_columns(names: list[str], sample: list[Row]) -> list[str]:
     """The columns to keep as text. As floats, the SDK's 17-digit tracking ids would merge."""
     long_numbers = {place for row in sample for place, cell in enumerate(row) if len(cell) > 16 and cell.isdigit()}
-    labels = (Role.JOINT, Role.BODY, Role.CUE, Role.TAKE)
+    labels = (Role.JOINT, Role.BODY, Role.CUE, Role.SESSION, Role.TAKE)
     return [name for place, name in enumerate(names) if meaning(name).role in labels or place in long_numbers]
 
 
@@ -180,7 +192,7 @@ def _refuse_long_rows(beyond: pd.DataFrame) -> None:
 def _drop_short_rows(table: Table, file: TextIO, separator: str, width: int) -> None:
     """Drop empty rows, remarks and a last line that was cut off. Any other short row has its values out of place."""
     cells = table.cells
-    suspects = set(cells.index[cells.iloc[:, width - 1].isna()])
+    suspects = set(cells.index[cells.iloc[:, min(width, cells.shape[1]) - 1].isna()])
     if not suspects:
         return
     file.seek(0)

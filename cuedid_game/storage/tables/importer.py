@@ -33,13 +33,14 @@ class Owner:
     name: str
     person_id: str | None
     consent: Consent | None
+    is_namesake: bool = False
 
     @classmethod
     def find(cls, store: Store, name_or_id: str, new: bool = False) -> "Owner":
         consent = Consent(CONSENT, datetime.now(UTC))
         is_id = len(name_or_id) >= SHORT_ID and any(one.id.startswith(name_or_id.lower()) for one in store.people())
         if new or not (is_id or store.named(name_or_id)):
-            return cls(clean_name(name_or_id), None, consent)
+            return cls(clean_name(name_or_id), None, consent, new)
         person = store.person(name_or_id)
         return cls(person.name, person.id, None if store.has_consented(person.id, CONSENT) else consent)
 
@@ -95,7 +96,7 @@ class Importer:
         if self._owner and len(sessions) > 1 and not self._filing.bodies:
             raise CuedIdError(
                 f"it holds {len(sessions)} bodies, such as {recording.bodies[0]!r} and {recording.bodies[1]!r}. "
-                f"Say which are {self._owner.name}'s with --body; `cuedid inspect` lists them."
+                f"Say which are {self._owner.name}'s with --body ID or --body all; `cuedid inspect` lists them."
             )
         result = Imported(path, notes=recording.notes)
         with self._filing_under_owner() as person_id:
@@ -108,6 +109,8 @@ class Importer:
         """One commit, which also holds the owner and their consent if those are new. Gives the owner's id."""
         owner = self._owner
         with self._store.writing():
+            if owner and not owner.person_id and not owner.is_namesake:  # another process may have been quicker
+                owner = Owner.find(self._store, owner.name)
             if owner and owner.consent and owner.person_id:
                 self._store.record_consent(owner.person_id, owner.consent)
             elif owner and owner.consent:

@@ -20,6 +20,7 @@ class Role(StrEnum):
     FRAME = "frame"
     BODY = "body"
     CUE = "cue"
+    SESSION = "session"
     TAKE = "take"
     OTHER = "other"
 
@@ -41,11 +42,12 @@ _V1_NAMES = {
 _NUMBERED = "(id|index|number|no|label|name)?"
 _ROLES = {
     Role.JOINT: f"joint(type)?{_NUMBERED}|bodypart|keypoint",
-    Role.BODY: f"(body)?track(ing)?id|(body|skeleton|subject|person|participant|player|user){_NUMBERED}",
-    Role.CUE: f"(cue|gesture|action|exercise){_NUMBERED}",
-    Role.TAKE: f"(trial|repetition|take|session|recording){_NUMBERED}",
-    Role.FRAME: f"frame(id|index|idx|number|num|no|count|counter)?|{_NUMBERED}",
-    Role.TIME: r".*(time|stamp|tick|date|clock|elapsed|duration|second).*|t?(s|sec|ms|millis|us|ns)?",
+    Role.BODY: f"(body)?track(ing)?id|(body|skeleton|subject|person|participant|player|user){_NUMBERED}|name",
+    Role.CUE: f"(cue|gesture|action|exercise){_NUMBERED}|label",
+    Role.SESSION: f"(session|recording){_NUMBERED}",
+    Role.TAKE: f"(trial|repetition|take){_NUMBERED}",
+    Role.FRAME: "frame(id|index|idx|number|num|no|count|counter)?|index",
+    Role.TIME: r".*(time|stamp|tick|date|clock|elapsed|duration|second).*|t|t?(s|sec|ms|millis|us|ns)",
 }
 _FILLER = re.compile("joint(type|s)?|pos(ition)?|coord(inate)?|camera(space)?|world|body|skeleton")
 _AXIS_LAST = re.compile("(?P<joint>.*?)(?P<axis>[xyz])(m|cm|mm|met(er|re)s)?")

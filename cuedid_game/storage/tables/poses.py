@@ -10,6 +10,9 @@ from cuedid_game.skeleton import Joint, Layout, Tracking
 from cuedid_game.storage.tables.cells import Table
 from cuedid_game.storage.tables.names import AXES, Role, joint_name, meaning, place_joints, squash
 
+MAX_POSES = 2_000_000
+"""Over 18 hours of one body."""
+
 _HANDS = {Joint.HAND_LEFT, Joint.HAND_RIGHT}
 
 
@@ -25,6 +28,8 @@ class Poses:
 
     @classmethod
     def empty(cls, shape: str, layout: Layout, table: Table) -> "Poses":
+        if len(table.cells) > MAX_POSES:
+            raise CuedIdError(f"it has more frames than the limit of {MAX_POSES:,}. Split it into parts.")
         size = (len(table.cells), layout.n_joints)
         return cls(shape, layout, np.full((*size, 3), np.nan), np.full(size, Tracking.TRACKED, np.uint8), table)
 
@@ -99,12 +104,7 @@ def _only_column(table: Table, role: Role) -> str:
 
 def _place_rows(table: Table) -> tuple[Layout, np.ndarray]:
     """Each row's place in the layout, or -1 if it names no joint."""
-    named = [
-        name
-        for name, column in table.cells.head(30).items()
-        if any(joint_name(cell).isalpha() for cell in column.unique())
-    ]
-    candidates = named + table.columns(Role.JOINT)
+    candidates = table.naming_joints() + table.columns(Role.JOINT)
     if not candidates:
         raise CuedIdError("no column names the joints. Use names such as HandLeft_X, or a column called joint.")
     codes, cells = pd.factorize(table.cells[candidates[0]])

@@ -78,20 +78,22 @@ class Recording:
         return float(1 / np.median(steps)) if len(steps) else None
 
 
-def read_recording(path: Path, options: ReadOptions | None = None, *, lenient: bool = False) -> Recording:
+def read_recording(path: Path | str, options: ReadOptions | None = None, *, lenient: bool = False) -> Recording:
     """Read a skeleton table of any shape. Unless ``lenient``, numbers that make no human body are refused."""
     try:
         recording = _interpret(_read_table(Path(path)), options or ReadOptions())
     except (CuedIdError, csv.Error) as error:
         raise CuedIdError(f"Cannot read {path}: {error}") from error
     except OSError as error:
-        raise CuedIdError(f"Cannot read {path}: {error.strerror}.") from error
+        raise CuedIdError(f"Cannot read {path}: {error.strerror or error}.") from error
     if recording.doubts and not lenient:
         raise CuedIdError(f"Cannot use {path}: {recording.doubts[0]}")
     return recording
 
 
 def _read_table(path: Path) -> Table:
+    if path.is_dir():
+        raise CuedIdError("it is a folder. Give the files in it.")
     if (size := path.stat().st_size) > MAX_BYTES:
         raise CuedIdError(f"it has {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. Split it into parts.")
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file, warnings.catch_warnings():
@@ -110,7 +112,7 @@ def _interpret(table: Table, options: ReadOptions) -> Recording:
     if table.form == Form.HEADERLESS:
         name_columns(table)
     labels = LabelColumns.prepare(table, options.body_column)
-    poses = read_poses(table, labels.body + labels.take)
+    poses = read_poses(table, labels.names)
     mark_unseen(poses)
     parts = split_takes(poses, labels)
     unit = options.unit or plausibility.find_unit(poses.joints)

@@ -13,6 +13,7 @@ from cuedid_game.storage.tables.responses import FEWEST_FRAMES, cut_responses
 from cuedid_game.storage.tables.takes import Take
 
 NO_CUE = "unlabelled"
+EVERY_BODY = "all"
 PAUSE_S = 1.0
 
 
@@ -21,11 +22,12 @@ def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list
 
     ``saved`` stands in for a date where neither the user nor the recording gives one.
     """
-    if unknown := set(filing.bodies) - set(recording.bodies):
+    chosen = [] if EVERY_BODY in filing.bodies else list(dict.fromkeys(filing.bodies))
+    if unknown := set(chosen) - set(recording.bodies):
         raise CuedIdError(f"it has no body {min(unknown)!r}. `cuedid inspect` lists its bodies.")
     kind = _choose_kind(recording, SourceKind(filing.kind) if filing.kind else None)
     sessions = []
-    for body in dict.fromkeys(filing.bodies) or recording.bodies:
+    for body in chosen or recording.bodies:
         track, trials = _join([take for take in recording.takes if take.body == body], filing.cue)
         if kind == SourceKind.KINECT_V1:
             n_joints = KINECT_V1.n_joints

@@ -33,11 +33,21 @@ class LabelColumns:
     @classmethod
     def prepare(cls, table: Table, body_column: str | None) -> "LabelColumns":
         """Find the columns, and turn their cells into labels."""
-        body = [table.column(body_column)] if body_column else table.columns(Role.BODY)
-        take = [name for name in table.columns(Role.CUE, Role.TAKE) if name not in body]
-        for name in body + take:
+        joints = table.naming_joints()
+
+        def columns(*roles: Role) -> list[str]:
+            return [name for name in table.columns(*roles) if name not in joints]
+
+        # Unless a column says whose they are, two sessions may be two people's.
+        body = [table.column(body_column)] if body_column else columns(Role.BODY) or columns(Role.SESSION)
+        labels = cls(body, columns(Role.CUE, Role.SESSION, Role.TAKE), columns(Role.CUE)[:1])
+        for name in labels.names:
             table.cells[name] = _as_labels(table.cells[name])
-        return cls(body, take, table.columns(Role.CUE)[:1])
+        return labels
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(self.body + self.take))
 
 
 def mark_unseen(poses: Poses) -> None:
@@ -56,7 +66,7 @@ def split_takes(poses: Poses, labels: LabelColumns) -> list[np.ndarray]:
     order = np.argsort(bodies, kind="stable")
     cuts = np.flatnonzero(np.diff(bodies[order]) | np.diff(takes[order])) + 1
     if len(cuts) > max(10, len(order) / 3):
-        names = ", ".join(labels.body + labels.take)
+        names = ", ".join(map(repr, labels.names))
         raise CuedIdError(f"the labels in {names} change at almost every frame. Rename them, or give --body-column.")
     return _with_a_body(poses, np.split(order, cuts))
 

@@ -193,6 +193,13 @@ def test_long_tables_may_lack_rows_and_be_sorted_by_joint(tmp_path):
     assert_reads_as(save(tmp_path / "t.csv", [header, *sorted(rows, key=lambda row: NAMES.index(row[1]))]), joints)
 
 
+def test_a_column_called_name_may_hold_joints_or_people(tmp_path):
+    assert_reads_as(save(tmp_path / "t.csv", [["t", "name", *"xyz"], *long_rows(movement())[1:]]), movement())
+    header, *rows = wide_rows(movement())
+    rows = [["Name", *header], *([name, *row] for name in ("Ada", "Bob") for row in rows)]
+    assert read_recording(save(tmp_path / "t.csv", rows)).bodies == ["Ada", "Bob"]
+
+
 def test_states_are_read_from_words(tmp_path):
     header, *rows = long_rows(movement())
     rows = [[*row, STATE_WORDS[n % 25 % 3].lower()] for n, row in enumerate(rows)]
