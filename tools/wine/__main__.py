@@ -69,7 +69,8 @@ def wine_environment(folder: Path) -> dict[str, str]:
     environment = os.environ | {
         "WINEPREFIX": str(folder / "prefix"),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",  # numpy aborts on Wine 8's own C runtime.
+        # On Wine 8, numpy aborts in Wine's own C runtime, and Python's `platform` in WMI.
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;wbemprox,mscoree,mshtml=",
         "FAKE_KINECT_FOLDER": f"Z:{folder / 'sdk'}",
         "PYTHONPYCACHEPREFIX": f"Z:{folder / 'bytecode'}",
     }

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -64,6 +65,8 @@ def _silence_libraries() -> None:
 
 class _PoseFinder:
     def __init__(self, weights: bytes) -> None:
+        # Importing mediapipe would start the sound system and list its microphones.
+        sys.modules["sounddevice"] = None  # type: ignore[assignment]
         import mediapipe
 
         self._mediapipe, vision = mediapipe, mediapipe.tasks.vision
