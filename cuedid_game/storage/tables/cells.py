@@ -15,6 +15,9 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Tracking
 from cuedid_game.storage.tables.names import Role, joint_name, meaning, squash
 
+LARGEST_NUMBER = 1e19
+"""Above Unix time in nanoseconds."""
+
 _NUMBER = re.compile(r"[-+]?(\d[\d.,' ]*\d|\d\.?|[.,]\d+)(e[-+]?\d+)?")
 _GROUPED = r"[-+]?[1-9]\d{{0,2}}([{marks}' ]\d{{3}})+"
 _NO_VALUE = re.compile(r"[-+]?(|nan.*|inf(inity)?|∞|n/?a|null|none|\?|1\.#.*)|#.*[!?]|#n/a")
@@ -61,12 +64,12 @@ class Table:
         raise CuedIdError(f"there is no column {wanted!r}. Give a column's name, or its number counted from 1.")
 
     def numbers(self, name: str) -> np.ndarray:
-        """A column as floats, NaN where it has no value."""
+        """A column as floats: NaN where it has no value, and infinite beyond any position or time."""
         column = self.cells[name]
         if pd.api.types.is_numeric_dtype(column):
-            return column.to_numpy(float)
+            return bounded(column.to_numpy(float))
         decimal = decimal_mark(cell for cell in column.head(1000) if isinstance(cell, str)) or self.decimal
-        return self.convert(name, lambda cell: to_number(cell, decimal), "a number")
+        return bounded(self.convert(name, lambda cell: to_number(cell, decimal), "a number"))
 
     def states(self, name: str) -> np.ndarray:
         """A column as `Tracking` values. Where it is empty, the coordinates alone say whether a joint was seen."""
@@ -92,6 +95,10 @@ class Table:
 def label(column: str) -> str:
     """How a message calls a column."""
     return column if column.startswith("column ") else f"column {column!r}"
+
+
+def bounded(values: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(values) > LARGEST_NUMBER, np.inf, values)
 
 
 def is_number(cell: str) -> bool:

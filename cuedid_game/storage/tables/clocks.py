@@ -85,7 +85,9 @@ def _read_column(table: Table, name: str, parts: list[np.ndarray], unit: TimeUni
         clock = _read_numbers(name, table.numbers(name), parts, unit)
     else:
         clock = _read_text(table, name, str(cells.iloc[0]))
-    return clock and replace(clock, seconds=_advancing(clock, parts, table.cells.index))
+    if clock is None or not _steps(clock.seconds, parts).any():
+        return None
+    return replace(clock, seconds=_advancing(clock, parts, table.cells.index))
 
 
 def _read_numbers(name: str, values: np.ndarray, parts: list[np.ndarray], unit: TimeUnit | None) -> Clock | None:
@@ -131,7 +133,7 @@ def _find_unit(name: str, step: float) -> TimeUnit:
 def _read_text(table: Table, name: str, example: str) -> Clock:
     """Dates that begin with the year are read whole. Of others only the time is used, so 01/02 cannot mislead."""
     if re.match(r"\d{4}[-/]\d\d[-/]\d\d", example):
-        dates = pd.to_datetime(table.cells[name].astype(object), format="ISO8601", utc=True, errors="coerce")
+        dates = pd.to_datetime(table.cells[name].astype("string"), format="ISO8601", utc=True, errors="coerce")
         if dates.count() == table.cells[name].count():
             first = dates.min()
             return Clock((dates - first).dt.total_seconds().to_numpy(), name, "clock", first.floor("s").to_pydatetime())

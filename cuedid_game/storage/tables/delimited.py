@@ -64,7 +64,7 @@ def _read_rows(
             index_col=False,
             nrows=MAX_CELLS // len(names) + 1,
         )
-    except pd.errors.ParserError as error:
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise CuedIdError(_explain(str(error), start)) from error
     if cells.size > MAX_CELLS:
         raise CuedIdError(f"it has more cells than the limit of {MAX_CELLS:,}. Split it into parts.")

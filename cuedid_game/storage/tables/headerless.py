@@ -8,7 +8,7 @@ import pandas as pd
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import LAYOUTS, Layout
-from cuedid_game.storage.tables.cells import Table, to_number, to_state
+from cuedid_game.storage.tables.cells import Table, bounded, to_number, to_state
 from cuedid_game.storage.tables.names import JOINT_NAMES, joint_name
 
 MAX_OTHER_COLUMNS = 4
@@ -62,6 +62,7 @@ def _in_sdk_order(sample: pd.DataFrame, table: Table) -> dict[str, str]:
         )
     layout, stride = sizes[size]
     values = np.array([[_rough_number(cell, table.decimal) for cell in row] for row in sample.to_numpy(object)])
+    values = bounded(values)
     first = min(range(len(columns) - size + 1), key=lambda at: _misfit(values[:, at : at + size], layout))
     table.notes.append(f"Columns {first + 1} to {first + size} are taken to be in the SDK's joint order.")
     has_states = stride == 4 and (values[:, first + 3 : first + size : 4] > 1).any()  # and not confidences

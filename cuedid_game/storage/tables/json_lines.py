@@ -105,7 +105,9 @@ def _tabulate(rows: list[_Row]) -> pd.DataFrame:
     for joints in set(names):
         places = [place for place, others in enumerate(names) if others == joints]
         columns = [f"{joint}.{member}" for joint in joints for member in ("X", "Y", "Z", "TrackingState")]
-        parts.append(pd.DataFrame([values[place] for place in places], index=places, columns=columns))
+        part = pd.DataFrame([values[place] for place in places], index=places, columns=columns)
+        # Anything but a number is left as text, for `Table` to read or refuse.
+        parts.append(part.astype(dict.fromkeys(part.select_dtypes(exclude="number"), "string")))
     # As objects, so that a missing tracking id does not turn the others into floats.
     members = pd.DataFrame(list(plain), dtype=object)
     cells = pd.concat([members, pd.concat(parts).sort_index()], axis=1)

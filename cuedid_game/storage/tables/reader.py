@@ -98,6 +98,7 @@ def _read_table(path: Path) -> Table:
         raise CuedIdError(f"it has {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. Split it into parts.")
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `Table` takes columns of mixed numbers and text
+        warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop values
         head = file.read(HEAD_CHARACTERS).split("\n")[:HEAD_LINES]
         if not "".join(head).strip():
             raise CuedIdError("it is empty.")
