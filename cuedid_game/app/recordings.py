@@ -12,13 +12,16 @@ from cuedid_game.sources.source import Source
 from cuedid_game.storage.session_file import is_session_file, read_session
 from cuedid_game.storage.store import Store
 
+GLIMPSE = 0.1  # a body seen for less than this share of the main one's frames is left out
+
 
 @dataclass(frozen=True)
 class NamedSession:
-    """A session, and the names of the people in its posteriors."""
+    """A session, the names of the people in its posteriors, and what was assumed in reading it."""
 
     session: Session
     names: dict[str, str]
+    notes: tuple[str, ...] = ()
 
 
 def find_session(ref: str, folder: Path) -> NamedSession:
@@ -45,9 +48,9 @@ def open_file(path: Path) -> NamedSession:
         session, *others = make_sessions(recording, Filing(), datetime.now(UTC))
     except CuedIdError as error:
         raise CuedIdError(f"Cannot use {path}: {error}") from error
-    if others:
+    if any(len(other.track) > GLIMPSE * len(session.track) for other in others):
         raise CuedIdError(f"{path} holds {len(others) + 1} bodies. `cuedid import` makes a session of each.")
-    return NamedSession(session, {})
+    return NamedSession(session, {}, recording.notes)
 
 
 def open_any_source(spec: str) -> Source:

@@ -40,7 +40,10 @@ def judge(model: "Recognizer", sessions: Sequence[Session]) -> tuple[Verdict, li
     identification = model.start(max_cues=len(settled))
     posteriors = []
     for session, trial in settled:
-        observe(identification, trial.key, session.response(trial) if trial.usable else None)
+        if trial.flight or trial.key in identification.cues:
+            observe(identification, trial.key, session.response(trial) if trial.usable else None)
+        else:  # imported, with a label that nobody enrolled: the action is unknown
+            identification.observe(None, session.response(trial))
         posteriors.append(identification.posterior)
     assert identification.verdict is not None
     return identification.verdict, posteriors

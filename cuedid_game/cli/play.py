@@ -139,6 +139,8 @@ def identify(
     """Play until the game knows who this is, knows that it is a stranger, or runs out of cues."""
     from cuedid_game.app.errands import identify_once
 
+    if source and source.startswith("file:"):  # a recording cannot respond to cues, so it is scored as it is
+        files = [*(files or ()), Path(source.removeprefix("file:")).expanduser()]
     if files:
         facts = _identify_files(files, data, protocol)
     else:
@@ -157,7 +159,12 @@ def _identify_files(files: list[Path], data: Path | None, protocol: Path | None)
     from cuedid_game.app.rescoring import judge, todays_model
     from cuedid_game.paths import data_folder
 
-    sessions = [open_file(path).session for path in files]
+    sessions = []
+    for path in files:
+        opened = open_file(path)
+        sessions.append(opened.session)
+        for note in opened.notes:
+            tell(f"{path}: {note}")
     model, names = todays_model(sessions, data_folder(data), protocol)
     verdict, _ = judge(model, sessions)
     cues = [cue for session in sessions for cue in session.cues_shown()]

@@ -33,6 +33,8 @@ def replay(
 
     found = find_session(session, data_folder(data))
     shown, names = found.session, found.names
+    for note in found.notes:
+        tell(f"{session}: {note}")
     if rescore:
         model, names = todays_model([shown], data_folder(data), protocol)
         shown = rescored(shown, model)

@@ -1,12 +1,17 @@
 """Checked, unchangeable records, and reading them from the TOML that people edit."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from cuedid_game.errors import CuedIdError
+
+ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+_REASONS = {"extra_forbidden": "there is no such field", "missing": "it is missing"}
 
 
 class Document(BaseModel):
@@ -18,9 +23,11 @@ class Document(BaseModel):
     def from_toml(cls, text: str, origin: str) -> Self:
         """Read a record, or report every fault in it at once. ``origin`` names the file in messages."""
         try:
-            table = tomllib.loads(text)
+            table = tomllib.loads(unicodedata.normalize("NFC", text))
         except tomllib.TOMLDecodeError as error:
-            raise CuedIdError(f"{origin} is not valid TOML: {error}") from error
+            # Quoting the line shows characters that an editor hides, such as a no-break space.
+            lines = [repr(text.split("\n")[int(number) - 1]) for number in re.findall(r"at line (\d+)", str(error))]
+            raise CuedIdError(": ".join([f"{origin} is not valid TOML", str(error), *lines])) from error
         return cls.from_table(table, origin)
 
     @classmethod
@@ -43,5 +50,5 @@ def _describe(fault: Mapping[str, Any], table: Any) -> str:
         else:
             table = table.get(step) if isinstance(table, dict) else None
             places.append(step)
-    reason = "there is no such field" if fault["type"] == "extra_forbidden" else fault["msg"]
+    reason = _REASONS.get(fault["type"], fault["msg"])
     return ": ".join([*places, reason.removeprefix("Value error, ")])

@@ -1,11 +1,11 @@
 """The settings of a study and of one player's game."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from cuedid_game.game.documents import Document
+from cuedid_game.game.documents import ANY_CASE, Document
 
 CONSENT = (
     "This game records how your body moves, as a stick figure, and learns to recognise you from it. "
@@ -44,16 +44,16 @@ class PlayMode(Document):
 
 
 class EnrolmentSettings(Document):
-    order: Literal["fixed", "shuffled"] = "shuffled"
+    order: Annotated[Literal["fixed", "shuffled"], ANY_CASE] = "shuffled"
     repetitions: int = Field(default=1, ge=1, le=100)
     rest_every: int = Field(default=15, ge=1)
     rest_s: float = Field(default=15, ge=0, le=600)
 
 
 class IdentificationSettings(Document):
-    method: Literal["cuedid", "paper"] = "cuedid"
-    evidence: Literal["motion", "body", "both"] = "motion"
-    strategy: Literal["information-gain", "random"] = "information-gain"
+    method: Annotated[Literal["cuedid", "paper"], ANY_CASE] = "cuedid"
+    evidence: Annotated[Literal["motion", "body", "both"], ANY_CASE] = "motion"
+    strategy: Annotated[Literal["information-gain", "random"], ANY_CASE] = "information-gain"
     max_cues: int = Field(default=7, ge=1, le=100)
     false_accept_rate: float = Field(default=0.01, gt=0, lt=1)
     threshold: float | None = Field(default=None, gt=0, le=1)

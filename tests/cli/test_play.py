@@ -39,7 +39,9 @@ def same_days(monkeypatch):
     from cuedid_game.sources.simulated import player
 
     days, real = iter(range(1, 1000)), player.SimulatedPlayer
-    monkeypatch.setattr(player, "SimulatedPlayer", lambda seed, day=None: real(seed, next(days) if day is None else day))
+    monkeypatch.setattr(
+        player, "SimulatedPlayer", lambda seed, day=None: real(seed, next(days) if day is None else day)
+    )
 
 
 def test_six_players_enrol_are_identified_and_their_replays_agree(cuedid, same_days, tmp_path):

@@ -92,6 +92,12 @@ def test_a_bad_file_is_refused_by_cue_and_field(tmp_path, old, new, message):
         read_cues(tmp_path / "cues.toml")
 
 
+def test_case_and_unicode_form_do_not_matter(tmp_path):
+    for name, text in {"a": 'name = "Zoë"', "b": 'name = "Zoe\u0308"\n[enrolment]\norder = "Shuffled "'}.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    assert read_study(tmp_path / "a") == read_study(tmp_path / "b")
+
+
 def test_the_protocol_beside_the_store_is_used_and_finds_its_cues(tmp_path):
     (tmp_path / "mine.toml").write_text(TEXT.replace('"standard"', '"mine"'))
     (tmp_path / "protocol.toml").write_text('cues = "mine.toml"\n[enrolment]\nrepetitions = 2')
