@@ -23,6 +23,8 @@ from cuedid_game.storage.store import Store
 from tests.sources.clocks import ManualClock
 from tools.wine.fake import FakeKinect
 
+POLL = kinect.KinectSource.poll
+
 
 @pytest.fixture
 def fake():
@@ -133,22 +135,35 @@ def test_opening_and_closing_leaks_nothing(fake):
         source.close()
 
 
+class Room:
+    """A simulated player and a bystander before the fake sensor. The player has to see the screen."""
+
+    def __init__(self, fake, seed, day, unplugged_s):
+        self.fake, self.unplugged_s = fake, unplugged_s
+        self.player, self.bystander = SimulatedPlayer(seed, day), SimulatedPlayer(9, 0, place=(1.2, 4.0), idle=True)
+        self.behind_s = 0.0  # how far the player's clock is behind the game's, which counts silences in real time
+
+    def poll(self, source, scene):
+        flight = scene.flight and replace(
+            scene.flight, start_s=scene.flight.start_s - self.behind_s, end_s=scene.flight.end_s - self.behind_s
+        )
+        shown = self.player.poll(replace(scene, flight=flight))
+        self.fake.plugged = not self.unplugged_s[0] <= shown.time_s < self.unplugged_s[1]
+        self.fake.show(replace(shown, bodies=shown.bodies + self.bystander.poll(Scene()).bodies))
+        time.sleep(0 if self.fake.plugged else 1 / 30)
+        frame = POLL(source, scene)
+        if frame and frame.signal:
+            self.behind_s = round(frame.time_s - shown.time_s, 2)
+        return frame
+
+
 @pytest.fixture
 def cuedid(fake, monkeypatch, tmp_path):
-    """Run a command while simulated people stand before the fake sensor. The player has to see the screen."""
-    poll = kinect.KinectSource.poll
+    """Run a command on a `Room`."""
 
     def run(*arguments, seed=1, day=0, unplugged_s=(0, 0)):
-        player, bystander = SimulatedPlayer(seed, day), SimulatedPlayer(9, 0, place=(1.2, 4.0), idle=True)
-
-        def poll_with_people(source, scene):
-            frame = player.poll(scene)
-            fake.plugged = not unplugged_s[0] <= frame.time_s < unplugged_s[1]
-            fake.show(replace(frame, bodies=frame.bodies + bystander.poll(scene).bodies))
-            time.sleep(0 if fake.plugged else 1 / 30)
-            return poll(source, scene)
-
-        monkeypatch.setattr(kinect.KinectSource, "poll", poll_with_people)
+        room = Room(fake, seed, day, unplugged_s)
+        monkeypatch.setattr(kinect.KinectSource, "poll", lambda source, scene: room.poll(source, scene))
         result = CliRunner().invoke(app, [*arguments, "--data", str(tmp_path), "--json"], catch_exceptions=False)
         return json.loads(result.stdout)
 
