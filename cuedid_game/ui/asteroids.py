@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 from pygame import Surface, Vector2
 
+from cuedid_game.app.view import Hud
 from cuedid_game.game.flight import Flight
 from cuedid_game.game.records import Result, Trial
 from cuedid_game.ui.canvas import Canvas, artwork
@@ -19,6 +20,7 @@ from cuedid_game.ui.viewport import Viewport
 N_ROCKS = 3
 N_TURNS = 60
 AFTERMATH_S = 1.1
+_EARLY_S = 0.1  # The frame that decided a trial can be a little ahead of the clock of the drawing.
 _TURNS_A_SECOND = 30
 _OVERSIZE = 1.08  # The rock's average outline is a little inside its picture.
 _TAIL_S = 0.5
@@ -50,21 +52,23 @@ def draw_flight(canvas: Canvas, viewport: Viewport, flight: Flight, time_s: floa
         draw_rock(canvas, *viewport.asteroid(flight, time_s), _kind(flight), time_s)
 
 
-def draw_fate(canvas: Canvas, viewport: Viewport, trial: Trial, points: int, time_s: float) -> None:
-    """Show what came of a trial, for `AFTERMATH_S` after its end."""
-    age = (time_s - trial.end_s) / AFTERMATH_S
-    if trial.flight is None or trial.result == Result.VOID or not 0 <= age < 1:
+def draw_fate(canvas: Canvas, viewport: Viewport, trial: Trial, hud: Hud | None, time_s: float) -> None:
+    """Show what came of a trial, for `AFTERMATH_S` after its end; in words too, while the game has its ``hud``."""
+    if trial.flight is None or trial.result == Result.VOID or not -_EARLY_S < time_s - trial.end_s < AFTERMATH_S:
         return
+    age = max(time_s - trial.end_s, 0) / AFTERMATH_S
     centre, radius = viewport.asteroid(trial.flight, trial.end_s)
     if trial.result == Result.HIT:
         _draw_burst(canvas, centre, radius, age)
         _draw_shards(canvas, centre, radius, _kind(trial.flight), age)
+    if hud is None:
+        return
     if trial.result == Result.MISS:
         words, size, colour = "Missed", 60, ROSE
     elif trial.flaw:
         words, size, colour = "No score", 60, MIST
     else:
-        words, size, colour = f"+{points}" if points else "Hit!", 80, GOLD
+        words, size, colour = f"+{hud.gained}" if hud.gained else "Hit!", 80, GOLD
     above = centre - (0, radius + 70 + 70 * ramp(age))
     at = pygame.FRect(0, 0, 320, 130).move_to(center=above).clamp(canvas.rect).center
     canvas.shout(words, size, colour, min(1.0, 3 * (1 - age)), at)

@@ -11,6 +11,7 @@ from cuedid_game.errors import CuedIdError
 _INVISIBLE_DRIVERS = {"offscreen", "dummy", "evdev"}
 _HINTS = {"SDL_WINDOWS_DPI_AWARENESS": "permonitorv2", "SDL_IME_SHOW_UI": "1", "SDL_MOUSE_FOCUS_CLICKTHROUGH": "1"}
 _SMALLEST = (320, 240)
+_GAP_PX = 16
 _CURE = "Run this on a desktop (over SSH, set DISPLAY), or add --headless."
 
 
@@ -40,6 +41,19 @@ def open_window(title: str, size: tuple[int, int]) -> pygame.Window:
     except pygame.error as error:
         raise CuedIdError(f"No window could be opened: {error}. {_CURE}") from error
     return window
+
+
+def set_apart(game: pygame.Window, operator: pygame.Window) -> None:
+    """Put the operator's window on the first screen, and the game on the second or, failing that, beside it."""
+    (width, height), *others = pygame.display.get_desktop_sizes()
+    if others:
+        game.position = (pygame.WINDOWPOS_CENTERED | 1,) * 2  # The low bits are SDL's number of the screen.
+        return
+    room = width - operator.size[0] - 3 * _GAP_PX
+    if _SMALLEST[0] < room < game.size[0]:
+        game.size = (room, game.size[1] * room // game.size[0])
+    game.position = (_GAP_PX, (height - game.size[1]) // 2)
+    operator.position = (width - operator.size[0] - _GAP_PX, (height - operator.size[1]) // 2)
 
 
 def _probe() -> tuple[str, tuple[int, int]]:

@@ -6,7 +6,7 @@ from cuedid_game.app.view import Hud
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MIST, NAVY, SLATE, WHITE, ramp
 
-HEIGHT = 230
+HEIGHT = 240
 _MARGIN = 48
 _MOST_PIPS = 20
 _COUNTING_S = 0.5
@@ -20,10 +20,10 @@ def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:
     """The score counts up to its value in the moment after a trial."""
     score = hud.score - round(hud.gained * (1 - ramp(since_trial_s / _COUNTING_S)))
     width = corner_width(canvas.rect)
-    title = canvas.text(hud.title, 50, width=width, bold=True, topleft=(_MARGIN, 36))
+    title = canvas.place(canvas.typeset(hud.title, 48, WHITE, (width, 126), True, centred=False), topleft=(_MARGIN, 30))
     if hud.total:
-        _draw_progress(canvas, hud, FRect(_MARGIN, 122, width - 30, 20))
-        canvas.text(f"{hud.done} of {hud.total}", 42, MIST, topleft=(title.x, 154))
+        _draw_progress(canvas, hud, FRect(_MARGIN, title.bottom + 12, width - 30, 20))
+        canvas.text(f"{hud.done} of {hud.total}", 42, MIST, topleft=(_MARGIN, title.bottom + 42))
 
     right = canvas.rect.right - _MARGIN
     line = canvas.text(f"{score:,}", 104, GOLD, width=width, bold=True, topright=(right, 8))

@@ -104,7 +104,8 @@ def _draw_regions(canvas: Canvas, viewport: Viewport) -> None:
         base, top = (0.0, STAGE_TOP) if region.is_upper else (-SHOULDER_HEIGHT, 0.0)
         corners = [place(near, base), place(far, base), place(far, top), place(near, top)]
         canvas.line([*corners, corners[0]], mix(NAVY, SLATE, 0.6), 2)
-        canvas.text(str(region.value), 150, mix(NAVY, SLATE, 0.35), bold=True, center=corners[0].lerp(corners[2], 0.78))
+        at = place(0.85 * far, 0.58 if region.is_upper else -0.45)
+        canvas.text(str(region.value), 130, mix(NAVY, SLATE, 0.5), bold=True, center=at)
 
 
 def _draw_cue(canvas: Canvas, viewport: Viewport, cue: Cue, colour: Colour, label: Vector2, size: float) -> None:

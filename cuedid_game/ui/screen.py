@@ -72,8 +72,8 @@ class Screen:
         hud.draw_banner(canvas, view.banner, at_top=self.menu is not None and canvas.rect.width < 1400)
         if view.flight:
             asteroids.draw_flight(canvas, viewport, view.flight, view.time_s)
-        if view.last_trial and not self.menu:
-            asteroids.draw_fate(canvas, viewport, view.last_trial, view.hud.gained if view.hud else 0, view.time_s)
+        if view.last_trial:
+            asteroids.draw_fate(canvas, viewport, view.last_trial, view.hud, view.time_s)
 
     def _draw_figures(self) -> None:
         view = self._view

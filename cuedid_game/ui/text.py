@@ -131,14 +131,29 @@ def _width(line: str, size_px: int, bold: bool) -> int:
     return sum(run.font(size_px).size(run.text)[0] for run in runs(line, bold))
 
 
-def _wrap(paragraph: str, size_px: int, bold: bool, width_px: int) -> Iterator[str]:
-    line, used = "", 0
-    for piece in _pieces(paragraph, size_px, bold, width_px):
-        if line and used + _width(piece.rstrip(), size_px, bold) > width_px:
-            yield line.rstrip()
-            line, used = "", 0
-        line, used = line + piece, used + _width(piece, size_px, bold)
-    yield line
+def _wrap(paragraph: str, size_px: int, bold: bool, width_px: int) -> list[str]:
+    """As few lines as fit the width, evened out so that the last is not a lone word."""
+    pieces = [
+        (piece, _width(piece.rstrip(), size_px, bold), _width(piece, size_px, bold))
+        for piece in _pieces(paragraph, size_px, bold, width_px)
+    ]
+    lines = _fill(pieces, width_px)
+    for percent in range(95, 50, -5):
+        if len(lines) == 1 or len(narrower := _fill(pieces, width_px * percent // 100)) > len(lines):
+            break
+        lines = narrower
+    return lines
+
+
+def _fill(pieces: list[tuple[str, int, int]], width_px: int) -> list[str]:
+    """Fill lines with pieces, each given with its width at the end of a line and within one."""
+    lines, used = [""], 0
+    for piece, closing, inner in pieces:
+        if used and used + closing > width_px:
+            lines[-1:], used = [lines[-1].rstrip(), ""], 0
+        lines[-1] += piece
+        used += inner
+    return lines
 
 
 def _pieces(paragraph: str, size_px: int, bold: bool, width_px: int) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """The window: runs a `Show`, draws its views, and passes on what the player and the operator do."""
 
 import gc
+import sys
 import time
+from dataclasses import replace
 
 import pygame
 from pygame import Event, Surface
@@ -11,7 +13,7 @@ from cuedid_game.ui import fonts, panel, timeline
 from cuedid_game.ui.asteroids import rock
 from cuedid_game.ui.buttons import Button
 from cuedid_game.ui.canvas import artwork
-from cuedid_game.ui.display import open_window
+from cuedid_game.ui.display import open_window, set_apart
 from cuedid_game.ui.layout import TITLE
 from cuedid_game.ui.panel import PanelPane
 from cuedid_game.ui.screen import Screen
@@ -20,6 +22,9 @@ from cuedid_game.ui.timeline import Timeline
 
 FRAME_RATE = 60
 _LONGEST_STEP_S = 0.1  # A stall must not count as time spent on a button.
+# Drawing lets go of the interpreter's lock a dozen times a frame. While another thread refits the model, each of
+# those can cost the switch interval, which is 5 ms unless set.
+_SWITCH_S = 0.0003
 _MOUSE_IDLE_S = 3.0
 _REPEATING = {pygame.K_LEFT, pygame.K_RIGHT, pygame.K_BACKSPACE}
 _REPEAT_AFTER_S, _REPEAT_EVERY_S = 0.4, 0.06
@@ -49,6 +54,8 @@ class Window:
         self.main = open_window(TITLE, size)
         self.main.set_icon(rock(0, 0, 30))
         self.second = open_window(f"{TITLE} operator", (500, 960)) if operator else None
+        if self.second:
+            set_apart(self.main, self.second)
         self.is_open = True
         self.screen = Screen(self.main.get_surface())
         self.panel: PanelPane | None = None
@@ -68,9 +75,11 @@ class Window:
         pygame.key.start_text_input()
         fonts.list_in_background()
         artwork("logo.webp")
-        gc.freeze()  # A full collection over everything imported so far would take a whole frame.
 
     def __enter__(self) -> "Window":
+        gc.freeze()  # A full collection over everything imported so far would take a whole frame.
+        self._usual_switch_s = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_S)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -78,6 +87,7 @@ class Window:
             if window:
                 window.destroy()
         gc.unfreeze()
+        sys.setswitchinterval(self._usual_switch_s)
         pygame.mixer.quit()
         pygame.display.quit()
 
@@ -91,6 +101,8 @@ class Window:
         if self._show.done or not self.is_open:
             return
         self._view = self._show.update(now_s, self._pointer())
+        if self._sounds.muted:
+            self._view = replace(self._view, banner=" · ".join(filter(None, (self._view.banner, "sound off"))))
         pressed = self.screen.follow(self._share_out(), self._view, elapsed_s)
         self._sounds.follow(self._view)
         self._draw(now_s)

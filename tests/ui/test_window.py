@@ -114,7 +114,7 @@ def test_the_operators_window_leaves_the_game_its_whole_screen_and_can_be_closed
     pressed, window = [], desk.window
     desk.put_up(panel=Panel(choices=page_of("", ["Pause"], pressed).choices))
     desk.click(window.panel.canvas, window.panel.buttons[0].rect.center, window.second)
-    assert (pressed, window.screen.canvas.surface.size) == (["Pause"], (640, 360))
+    assert (pressed, window.screen.canvas.surface.size) == (["Pause"], window.main.size)
     desk.send(pygame.WINDOWCLOSE, window=window.second)
     assert (window.is_open, window.panel) == (True, None)
 

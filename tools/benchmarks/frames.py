@@ -1,6 +1,6 @@
 """Time the window at 1080p, through the real app, while it saves, refits and chooses cues.
 
-    python -m tools.benchmarks.frames [--people 22] [--visits 2] [--memory-minutes 0]
+    python -m tools.benchmarks.frames [--people 22] [--visits 2]
 
 Simulated players enrol, are identified and are greeted, in real time and with the operator's panel showing. A frame's
 work is the wall time of everything but the sleep before the next frame. With no display, SDL's dummy driver is used,
@@ -8,8 +8,6 @@ which leaves out the copy to the screen.
 """
 
 import argparse
-import gc
-import itertools
 import json
 import os
 import subprocess
@@ -26,32 +24,17 @@ from cuedid_game.app.enrolment import enrol, enrolled_page
 from cuedid_game.app.greeting import verdict_page
 from cuedid_game.app.identification import identify
 from cuedid_game.app.library import Library
-from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.ui.display import describe_display, has_display
 from cuedid_game.ui.window import FRAME_RATE, Window
+from tools.benchmarks.inputs import UNTIL_FIRST_SCREEN, fill_store
 
 SIZE = (1920, 1080)
 PAGE_S = 3.0
 CONSENT = consent_now("Simulated player")
-# The real command line, which leaves as soon as it has shown a frame.
-UNTIL_FIRST_SCREEN = """
-import os
-from cuedid_game.cli.main import main
-from cuedid_game.ui.window import Window
-advance = Window.advance
-Window.advance = lambda window, now_s: (advance(window, now_s), os._exit(0))
-main()
-"""
-
-
-def fill_gallery(folder, n_people):
-    with Library(folder, read_study()) as library:
-        for seed in range(n_people):
-            library.store.save(simulated_enrolment(seed), library.store.add_person(f"Sim {seed}", CONSENT).id)
 
 
 def visits(seeds, station):
@@ -107,36 +90,19 @@ def time_first_screen(folder):
     return round(float(np.median(times_s)), 2)
 
 
-def watch_memory(folder, minutes):
-    """Resident megabytes (Linux only) at ten moments of play, drawn at ten frames to the simulated second."""
-    n_frames, megabytes = round(minutes * 600), []
-    frames = frames_of(folder, itertools.count(1000))
-    for index, window in enumerate(itertools.islice(frames, n_frames), 1):
-        window.advance(index / 10)
-        if index % (n_frames // 10) == 0:
-            gc.collect()
-            megabytes.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20)
-    frames.close()
-    return megabytes
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--people", type=int, default=22, help="enrolled beforehand")
     parser.add_argument("--visits", type=int, default=2, help="each takes about a minute")
-    parser.add_argument("--memory-minutes", type=float, default=0, help="simulated minutes over which to watch memory")
     options = parser.parse_args()
     if not has_display():
         os.environ["SDL_VIDEODRIVER"] = "dummy"
     results = {"display": describe_display(), "people": options.people}
     with TemporaryDirectory() as name:
         folder = Path(name)
-        fill_gallery(folder, options.people)
+        fill_store(folder, options.people)
         results["first_screen_s"] = time_first_screen(folder)
-        if options.visits:
-            results |= time_frames(folder, range(options.people, options.people + options.visits))
-        if options.memory_minutes:
-            results["resident_mb"] = watch_memory(folder, options.memory_minutes)
+        results |= time_frames(folder, range(options.people, options.people + options.visits))
     print(json.dumps(results, indent=2))
 
 
