@@ -18,7 +18,7 @@ from cuedid_game.recognition.walk.gait import GaitModel
 from cuedid_game.recognition.walk.odds import Likeness
 from cuedid_game.recognition.walk.windows import RATE_HZ, span
 
-GALLERIES = {1: 30, 2: 20, 5: 10, 15: 4, 35: 2}  # people: galleries drawn
+GALLERIES = {1: 30, 2: 15, 5: 10, 15: 4, 35: 2}  # people: galleries drawn
 ENROLMENTS = ((4, None), (1, None), (4, 2.0), (1, 6.0), (1, 2.0))  # walks, and seconds of each
 RUN_WINDOWS = (1, 2, 4, 10, 30)
 RUNS = 60  # of the enrolled and of strangers, for each gallery

@@ -1,18 +1,20 @@
 """Which of the enrolled people a walk is most like."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cholesky
-from scipy.linalg.lapack import strtri
 
-from cuedid_game.recognition.walk.features import UNITS
-from cuedid_game.recognition.walk.scale import MOST_WINDOWS, PRIOR_WINDOWS, Scale, thin, zero_unseen
+from cuedid_game.recognition.arrays import dot, unit, zero_unseen
+from cuedid_game.recognition.walk.features import N_QUANTILES
+from cuedid_game.recognition.walk.scale import MOST_WINDOWS, PRIOR_WINDOWS, Scale, thin
+from cuedid_game.recognition.whitening import whitener
 
+WAVE = 5.0
+"""Radians to one unit of a scaled quantile."""
 SHRINKAGE = 0.1
 DIAGONAL_WINDOWS = 200
 """With this many windows, the measured covariance and its diagonal count equally."""
+TYPICAL_VARIANCE = 0.2
 
 
 class Discriminant:
@@ -23,51 +25,61 @@ class Discriminant:
 
     def __init__(self, windows: Sequence[np.ndarray]) -> None:
         self._scale = Scale(np.concatenate(windows))
-        scaled = [zero_unseen(self._scale(rows)) for rows in windows]
-        means = np.array([rows.mean(axis=0) for rows in scaled])
-        residuals = np.concatenate([rows - mean for rows, mean in zip(scaled, means, strict=True)])
-        typical = np.fmin(UNITS / self._scale.width, 0.5).astype(np.float32) ** 2
-        self._centre = means.mean(axis=0)
-        self._whitening = _whitening(residuals, len(residuals) - len(means), typical)
-        self._means = (means - self._centre) @ self._whitening
-        self._templates = _unit(self._means)
+        ends = np.cumsum([len(rows) for rows in windows])
+        residuals = zero_unseen(self._encode(np.concatenate(windows)))
+        means = np.array([_centre(codes) for codes in np.split(residuals, ends[:-1])])
+        self._middle = _centre(means)
+        self._whitening = _whitening(residuals)
+        self._templates = unit(means @ self._whitening)
+        self._precision = _precision(self._whitening, thin(means, MOST_WINDOWS) @ self._whitening)
 
     def embed(self, walks: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Each walk's windows at unit length, so that a badly tracked one counts for no more than a good one."""
-        embedded = _unit(np.concatenate([self._complete(rows) for rows in walks]) @ self._whitening)
+        embedded = unit(np.concatenate([self._complete(rows) for rows in walks]) @ self._whitening)
         return np.split(embedded, np.cumsum([len(rows) for rows in walks])[:-1])
 
     def scores(self, sums: np.ndarray) -> np.ndarray:
         """(..., people) from sums of embedded windows: minus the logarithm of the cosine distance to each person."""
-        return -np.log(1.001 - _unit(sums) @ self._templates.T).astype(float)
+        return -np.log(1.001 - unit(sums) @ self._templates.T).astype(float)
+
+    def _encode(self, rows: np.ndarray) -> np.ndarray:
+        """Scale ``rows`` and add each quantile as a point on a circle.
+
+        A linear score can then ask whether a length is near someone's, not only whether it is long. That about halves
+        the errors.
+        """
+        scaled = self._scale(rows)
+        angles = WAVE * scaled[:, :N_QUANTILES]
+        return np.concatenate([scaled, np.cos(angles), np.sin(angles)], axis=1)
 
     def _complete(self, rows: np.ndarray) -> np.ndarray:
-        """Scale ``rows``, and give unseen features their likeliest values. The gallery's mean would double errors."""
-        scaled = self._scale(rows) - self._centre
-        unseen = np.isnan(scaled).any(axis=0)
+        """Encode and centre ``rows``, and give what was not seen its likeliest value."""
+        codes = self._encode(rows) - self._middle
+        unseen = np.isnan(codes).any(axis=0)
         if unseen.any():
-            scaled[:, unseen] = 0
+            codes[:, unseen] = 0
             precision = self._precision[unseen]
-            scaled[:, unseen] = -np.linalg.solve(precision[:, unseen], precision @ scaled.T).T
-        return scaled
-
-    @cached_property
-    def _precision(self) -> np.ndarray:
-        """The inverse covariance of everyone's scaled windows, by Woodbury's identity."""
-        means = thin(self._means, MOST_WINDOWS)
-        directions = self._whitening @ means.T
-        inner = means @ means.T + len(means) * np.eye(len(means), dtype=np.float32)
-        return self._whitening @ self._whitening.T - directions @ np.linalg.solve(inner, directions.T)
+            codes[:, unseen] = -np.linalg.solve(precision[:, unseen], precision @ codes.T).T
+        return codes
 
 
-def _whitening(residuals: np.ndarray, freedom: int, typical: np.ndarray) -> np.ndarray:
-    """The matrix that whitens ``residuals``. Their covariance is shrunk to its diagonal, and that to ``typical``."""
-    scatter = residuals.T @ residuals
-    variances = (scatter.diagonal() + PRIOR_WINDOWS * typical) / (freedom + PRIOR_WINDOWS)
-    trust = (1 - SHRINKAGE) * freedom / (freedom + DIAGONAL_WINDOWS)
-    covariance = scatter * (trust / max(freedom, 1)) + np.diag((1 - trust) * variances + 1e-4)
-    return strtri(cholesky(covariance, check_finite=False))[0]
+def _centre(rows: np.ndarray) -> np.ndarray:
+    """Take their mean from ``rows`` in place, and give it."""
+    mean = rows.mean(axis=0)
+    rows -= mean
+    return mean
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+def _whitening(residuals: np.ndarray) -> np.ndarray:
+    """The fewer the ``residuals``, the more their covariance is shrunk to its diagonal, and that to a typical one."""
+    n_windows = len(residuals)
+    variances = (dot(residuals.T, residuals.T) + PRIOR_WINDOWS * TYPICAL_VARIANCE) / (n_windows + PRIOR_WINDOWS)
+    trust = (1 - SHRINKAGE) * n_windows / (n_windows + DIAGONAL_WINDOWS)
+    return whitener(residuals, 1 - trust, variances + 1e-3)
+
+
+def _precision(whitening: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """The inverse covariance of everyone's windows, from people's whitened ``means``, by Woodbury's identity."""
+    directions = whitening @ means.T
+    inner = means @ means.T + len(means) * np.eye(len(means), dtype=np.float32)
+    return whitening @ whitening.T - directions @ np.linalg.solve(inner, directions.T)

@@ -26,6 +26,8 @@ _QUANTILES = [WINDOW // 10, WINDOW // 2, WINDOW - 1 - WINDOW // 10]
 _SIGNAL_UNITS = np.repeat([0.02, 0.1], [len(_FROM) + N_JOINTS, 3 * len(_BONES) + len(_FIRST)])
 UNITS = np.concatenate([*[_SIGNAL_UNITS] * 3, *[_SIGNAL_UNITS / 2] * 2, np.full(2 * len(_SIGNAL_UNITS), 0.4)])
 """(features,) a rough size for each feature's variation, for galleries too small to show it."""
+N_QUANTILES = len(_QUANTILES) * len(_SIGNAL_UNITS)
+"""The features that come first are quantiles."""
 
 
 def walk_features(clips: Sequence[Clip], cut: Callable[[Clip], list[np.ndarray]] = windows_of) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.information import TINY, softmax
 from cuedid_game.recognition.walk.discriminant import Discriminant
-from cuedid_game.recognition.walk.features import UNITS, describe, walk_features
+from cuedid_game.recognition.walk.features import describe, walk_features
 from cuedid_game.recognition.walk.odds import Likeness
 from cuedid_game.recognition.walk.profile import Profile
 from cuedid_game.recognition.walk.scale import thin
@@ -21,7 +21,7 @@ MOST_WINDOWS = 300
 """Of one person, so that frequent walkers neither slow a fit nor crowd out the others."""
 REMEMBERED_WINDOWS = 60
 """Of one run: its last half minute."""
-SHARPNESS = 35.0
+SHARPNESS = 40.0
 """What scores are multiplied by before the softmax, until held-out clips say otherwise."""
 
 
@@ -63,7 +63,7 @@ class GaitTally:
     def __init__(self, model: GaitModel) -> None:
         self._model, self._tape = model, Tape()
         self._rows: deque[np.ndarray] = deque(maxlen=REMEMBERED_WINDOWS)
-        self._embedded = np.zeros(len(UNITS), np.float32)
+        self._embedded = np.zeros(1, np.float32)
 
     def observe(self, clip: Clip) -> Iterator[np.ndarray]:
         self._tape.add(clip)
@@ -78,7 +78,7 @@ class GaitTally:
         rows = describe(windows)
         for row, embedded in zip(rows, self._model.discriminant.embed([rows])[0], strict=True):
             self._rows.append(row)
-            self._embedded += embedded
+            self._embedded = self._embedded + embedded
             run_s = min(self._tape.n_poses, span(len(self._rows))) / RATE_HZ
             closed, likeness = self._model.weigh(np.array(self._rows), self._embedded, run_s)
             yield np.append(likeness.log_odds() + np.log(len(closed) * closed + TINY), 0)

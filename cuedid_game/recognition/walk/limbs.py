@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.recognition.cells import mean_seen
+from cuedid_game.recognition.arrays import mean_seen
 from cuedid_game.recognition.information import TINY, softmax
 from cuedid_game.skeleton import Clip, Joint, Tracking
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-STRANGER_WEIGHTS = np.array([2.67, -2.84, 1.09, -1.5, 0.71, 0.24, 1.11])
+STRANGER_WEIGHTS = np.array([2.71, -2.96, 1.17, -1.45, 0.68, 0.25, 1.11])
 """From `Likeness.conditions` to the closeness that a stranger reaches on average."""
-ODDS_WEIGHTS = np.array([-4.77, 3.26, 3.67, -2.58, -0.96, 2.74, -0.93, -2.36, 8.01, 6.15])
+ODDS_WEIGHTS = np.array([-5.15, 3.58, 4.14, -2.91, -1.4, 2.44, -0.88, -2.96, 8.85, 9.23])
 """From `Likeness.evidence` to the log odds."""
 CAUTION = 0.15
 """Taken off the closeness. Where tracking is cleaner than in the tuning data, strangers come about this much closer."""

@@ -5,9 +5,9 @@ Nobody else comes into it, so it tells a stranger as well with one person enroll
 
 import numpy as np
 
-from cuedid_game.recognition.cells import mean_seen
+from cuedid_game.recognition.arrays import mean_seen, zero_unseen
 from cuedid_game.recognition.walk.features import UNITS
-from cuedid_game.recognition.walk.scale import Scale, zero_unseen
+from cuedid_game.recognition.walk.scale import Scale
 
 N_HABITS = 12
 DAMPING = 0.75
@@ -32,8 +32,8 @@ class Profile:
     def compare(self, rows: np.ndarray) -> tuple[float, float]:
         """Minus the log of the mean square by which ``rows`` differ on average, and the share of features compared."""
         offsets = self._scale(rows) - self._mean
-        n_seen = np.count_nonzero(~np.isnan(offsets), axis=0)
-        offset = zero_unseen(offsets).sum(axis=0) / np.maximum(n_seen, 1).astype(np.float32)
+        seen = ~np.isnan(offsets)
+        offset = zero_unseen(mean_seen(offsets))
         offset -= DAMPING * (self._habits @ offset) @ self._habits
-        mean_square = offset @ offset / max(np.count_nonzero(n_seen), 1)
-        return -float(np.log(mean_square + 1e-3)), float(n_seen.sum() / offsets.size)
+        mean_square = offset @ offset / max(np.count_nonzero(seen.any(axis=0)), 1)
+        return -float(np.log(mean_square + 1e-3)), float(seen.mean())

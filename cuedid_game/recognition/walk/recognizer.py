@@ -9,11 +9,13 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.belief import Belief, Stopping
 from cuedid_game.recognition.estimator import Estimator
 from cuedid_game.recognition.gallery import Gallery
-from cuedid_game.recognition.verdict import Verdict
+from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.recognition.walk.model import RunTally, WalkModel
 from cuedid_game.skeleton import Clip
 
 METHODS = ("cuedid", "mog", "sht")
+PARTING_STRANGER = 0.9
+"""The posterior at which a run that has ended is called a stranger's. No later frame could put a name to it."""
 
 
 class WalkRecognizer(Estimator):
@@ -98,6 +100,10 @@ class WalkRecognizer(Estimator):
         return LimbModel(sequential=self.method == "sht")
 
 
+PARTING_STRANGER = 0.9
+"""The posterior at which a run that has ended is called a stranger's. No later frame could put a name to it."""
+
+
 class WalkIdentification:
     """One run's identification: `observe` its frames, in pieces of any length, until `verdict` or `finish`.
 
@@ -123,9 +129,11 @@ class WalkIdentification:
         return self.verdict
 
     def finish(self) -> Verdict:
-        """End the run. Unless it has settled the matter, the verdict is undecided."""
+        """End the run. If it has not settled the matter, the verdict is undecided, or stranger where that is likely."""
         if self.verdict is None:
             self._look(self._tally.finish())
+        if self.verdict is None and (stranger := self.posterior[STRANGER]) >= PARTING_STRANGER:
+            self.verdict = Verdict(Outcome.STRANGER, None, stranger)
         self.verdict = self.verdict or self._belief.undecided()
         return self.verdict
 

@@ -34,7 +34,3 @@ class Scale:
 def thin(rows: np.ndarray, most: int) -> np.ndarray:
     """At most ``most`` of ``rows``, evenly spread."""
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
-
-
-def zero_unseen(rows: np.ndarray) -> np.ndarray:
-    return np.where(np.isnan(rows), 0, rows)

@@ -1,0 +1,1 @@
+"""The five experiments of the walk-by paper."""
