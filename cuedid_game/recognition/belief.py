@@ -10,7 +10,10 @@ from cuedid_game.recognition.information import softmax
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 
 CLOSED_SET_THRESHOLD = 0.99
-STRANGER_THRESHOLD = 0.99
+STRANGER_THRESHOLD = 0.997
+"""Stopping early turns away an enrolled player whom another cue might have named, so it takes near certainty."""
+LAST_STRANGER_THRESHOLD = 0.9
+"""When the evidence has run out, nobody is named either way."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ class Belief:
         probability = float(self.probabilities[best])
         if probability >= self.stopping.known or (is_last and self.stopping.stranger is None):
             return Verdict(Outcome.KNOWN, self.people[best], probability)
-        if self.stopping.stranger is not None and self.probabilities[-1] >= self.stopping.stranger:
+        bar = self.stopping.stranger
+        if bar is not None and self.probabilities[-1] >= (min(bar, LAST_STRANGER_THRESHOLD) if is_last else bar):
             return Verdict(Outcome.STRANGER, None, float(self.probabilities[-1]))
         return self.undecided() if is_last else None
 

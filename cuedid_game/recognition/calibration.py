@@ -1,14 +1,18 @@
 """From scores to odds: how much likelier the responses are from an enrolled person than from a stranger.
 
-Both scores are built to mean the same in any gallery, so a logistic regression with a few fixed weights serves all.
-docs/accuracy.md says what the weights were tuned on and where they were checked.
+The scores are built to mean the same in any gallery, so one logistic regression with a few fixed weights serves all.
+docs/accuracy.md says what the weights were tuned on and where they were checked. The biases are set lower than they
+were fitted, most of all for small galleries, as a margin for sensors and people that were not tried.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 MAX_NEARNESS = 3.0
+RELIABILITY_RANGE = (0.4, 0.8)
+"""The upper end is as well as people repeat themselves on another visit, however steady their enrolment was."""
 
 
 @dataclass(frozen=True)
@@ -29,38 +33,41 @@ class Weight:
         return self.base + self.early / n_responses + crowd * (self.crowded + self.crowded_early / n_responses)
 
 
-@dataclass(frozen=True)
 class Calibration:
-    """The log of the likelihood ratio is ``bias``, plus each score times its weight."""
+    """The log of the likelihood ratio is ``bias``, plus each named score times its weight."""
 
-    bias: Weight
-    likeness: Weight
-    nearness: dict[str, Weight]
+    def __init__(self, bias: Weight, **weights: Weight) -> None:
+        self.bias, self.weights = bias, weights
 
-    def log_ratios(self, likeness: np.ndarray, nearness: dict[str, np.ndarray], n_responses: float) -> np.ndarray:
-        """(..., people) from scores of that shape."""
-        stage = n_responses, likeness.shape[-1]
-        log_ratios = self.bias.at(*stage) + self.likeness.at(*stage) * likeness
-        return log_ratios + sum(weight.at(*stage) * nearness[trait] for trait, weight in self.nearness.items())
+    def log_ratios(self, scores: Mapping[str, np.ndarray], n_responses: float, n_people: int) -> np.ndarray:
+        """(..., people) from ``scores`` of that shape."""
+        terms = (weight.at(n_responses, n_people) * scores[name] for name, weight in self.weights.items())
+        return np.asarray(self.bias.at(n_responses, n_people) + sum(terms))
 
 
 CALIBRATIONS = {
     "motion": Calibration(
-        bias=Weight(-9.9, 3.9, -7.4, 5.7),
-        likeness=Weight(0, 0, 28.0, -12.0),
-        nearness={"posture": Weight(11.9, -4.7, -5.6)},
+        Weight(-9.0, 3.1, -10.7, 7.6),
+        likeness=Weight(0, 0, 34.7, -16.2),
+        allowance=Weight(0, 0, 20.6),
+        posture=Weight(11.0, -3.9, -6.4),
     ),
     "body": Calibration(
-        bias=Weight(-8.5, 1.5, -5.0, 4.3),
-        likeness=Weight(0, 0, 13.1, -6.6),
-        nearness={"body": Weight(12.0, 0.9, -5.3)},
+        Weight(-8.6, 1.9, -5.9, 4.6),
+        likeness=Weight(0, 0, 14.8, -6.2),
+        allowance=Weight(0, 0, 11.0),
+        body=Weight(13.2, -1.3, -7.0),
     ),
     "both": Calibration(
-        bias=Weight(-10.8, 3.5, -9.2, 6.5),
-        likeness=Weight(0, 0, 29.4, -12.5),
-        nearness={"posture": Weight(7.7, -5.2, -3.4), "body": Weight(6.5, 3.3, -3.5)},
+        Weight(-10.1, 3.1, -10.6, 6.4),
+        likeness=Weight(0, 0, 33.9, -13.0),
+        allowance=Weight(0, 0, 20.6),
+        posture=Weight(6.4, -3.8, -3.5),
+        body=Weight(7.6, 1.3, -5.1),
     ),
 }
+STEPPING_UP = Calibration(Weight(-6.7), body=Weight(11.9))
+"""For one look at the body before any response: the weights of "body" for one response and nobody to compare."""
 
 
 def nearness(mean_squares: np.ndarray, n_responses: float, liveliness: float) -> np.ndarray:
@@ -70,4 +77,9 @@ def nearness(mean_squares: np.ndarray, n_responses: float, liveliness: float) ->
     responses and is smaller in a calm game.
     """
     nearest_stranger = 0.25 + 0.65 * min(liveliness, 1) / n_responses
-    return np.minimum(np.nan_to_num(nearest_stranger / mean_squares), MAX_NEARNESS)
+    return np.fmin(nearest_stranger / mean_squares, MAX_NEARNESS) * ~np.isnan(mean_squares)
+
+
+def allowance(reliability: np.ndarray) -> np.ndarray:
+    """(people,) how much less likeness to ask of each, because their template is partly chance."""
+    return RELIABILITY_RANGE[1] - ((reliability + reliability.mean()) / 2).clip(*RELIABILITY_RANGE)

@@ -10,13 +10,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, unit, zero_unseen
+from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, zero_unseen
 from cuedid_game.recognition.cells import Column, Describe
 from cuedid_game.recognition.templates import Templates
 from cuedid_game.recognition.whitening import whitener
 
 SOFTNESS = 0.65
 """A feature saturates at about this many mean deviations from its context's median, so no outlier can dominate."""
+FADE = 1.5
+"""A feature counts half at this many deviations beyond what anyone enrolled did: it shows a chair, not a person."""
 CENTRALITY_WEIGHT = 0.3
 """The weight of being near the median, beside that of being above or below it."""
 DRIFT = 0.25
@@ -32,49 +34,47 @@ HABIT_SHARE = 0.25
 class Contrast:
     """Scores responses against each person's template.
 
+    Each of ``widths`` is a view that sees only so many leading features. The whitener is triangular, so the leading
+    dimensions of the space are exactly the space of those features alone, and a further view costs no further fit.
+
     Attributes
     ----------
-    clarity : (contexts, people)
-        The cosine between a person's responses in a context and their style in the others; NaN in a gap.
+    reliability : (people,)
+        The share of each style that is not chance, and so the likeness to expect of that person's own responses.
     """
 
-    def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe) -> None:
+    def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe, widths: Sequence[int]) -> None:
         self._columns = columns
-        self._medians, self._deviations = _norms(columns, describe)
+        self._views = [slice(2 * width) for width in widths]
+        self._medians, self._deviations, self._lowest, self._highest = _norms(columns, describe)
         cells = [column.means(self._encode(describe(column.clips), context)) for context, column in enumerate(columns)]
         templates = Templates(columns, n_people, cells)
+        self.reliability = _reliability(columns, templates)
         self._centres, self._habits = templates.centres, templates.habits
         self._whitener = self._fit_whitener(templates.styles, describe)
         self._styles = zero_unseen(templates.styles) @ self._whitener
-        self._energies = np.tile(dot(self._styles, self._styles), (len(columns), 1))
-        self.clarity = np.full((len(columns), n_people), np.nan, np.float32)
-        totals = np.zeros((n_people, 1), np.float32)
-        for column in columns:
-            totals[column.people] += column.cell_weights
+        self._energies = np.tile(self._energies_of(self._styles), (len(columns), 1, 1))
         for context, column in enumerate(columns):
-            habits, styles = self._habits[context].astype(np.float32) @ self._whitener, self._styles[column.people]
-            elsewhere = styles * totals[column.people] - (styles + habits) * column.cell_weights
-            self.clarity[context, column.people] = dot(unit(styles + habits), unit(elsewhere))
+            habits = self._habits[context].astype(np.float32) @ self._whitener
             habits *= HABIT_SHARE * column.cell_weights / (column.cell_weights + 0.25)
-            self._energies[context, column.people] = dot(styles + habits, styles + habits)
+            self._energies[context][:, column.people] = self._energies_of(self._styles[column.people] + habits)
             self._habits[context][:] = habits
 
-    def misfits(self, features: np.ndarray) -> np.ndarray:
-        """(contexts,) how unlike each context's responses one response's ``features`` are."""
-        return np.nan_to_num(mean_seen(np.log(self._deviations + np.abs(features - self._medians)).T), nan=np.inf)
-
     def likeness(self, features: np.ndarray, context: int) -> np.ndarray:
-        """(clips, people) for ``features`` (clips, features) of responses in one context."""
-        whitened = zero_unseen(self._encode(features, context) - self._centres[context]) @ self._whitener
-        products = whitened @ self._styles.T
-        products[:, self._columns[context].people] += whitened @ self._habits[context].astype(np.float32).T
-        return products / (self._energies[context] + 1e-3)
+        """(views, clips, people) for ``features`` (clips, features) of responses in one context."""
+        beyond = np.maximum(features - self._highest[context], self._lowest[context] - features).clip(0)
+        trust = 1 / (1 + np.square(beyond / (FADE * self._deviations[context])))
+        codes = (self._encode(features, context) - self._centres[context]) * np.repeat(trust, 2, axis=1)
+        whitened, habits = zero_unseen(codes) @ self._whitener, self._habits[context].astype(np.float32)
+        products = np.array([whitened[:, view] @ self._styles[:, view].T for view in self._views])
+        products[..., self._columns[context].people] += [whitened[:, view] @ habits[:, view].T for view in self._views]
+        return products / (self._energies[context][:, None] + 1e-3)
 
     def _encode(self, features: np.ndarray, context: int) -> np.ndarray:
-        """Each feature as a point on a half circle: which side of the median it lies, and how near."""
+        """Each feature as a point on a half circle: which side of the median it lies, then how near."""
         offsets = (features - self._medians[context]) / (SOFTNESS * self._deviations[context])
         centrality = 1 / np.sqrt(1 + offsets * offsets)
-        return np.concatenate([offsets * centrality, centrality], axis=1)
+        return np.stack([offsets * centrality, centrality], axis=-1).reshape(len(features), -1)
 
     def _fit_whitener(self, styles: np.ndarray, describe: Describe) -> np.ndarray:
         parts = []
@@ -83,21 +83,36 @@ class Contrast:
             parts.append(self._encode(describe(clips), context) - self._centres[context] - (1 - DRIFT) * styles[owners])
         residuals = zero_unseen(np.concatenate(parts))
         variances = (dot(residuals.T, residuals.T) + 1) / len(residuals) + LEAST_VARIANCE
-        variances[len(variances) // 2 :] /= CENTRALITY_WEIGHT
+        variances[1::2] /= CENTRALITY_WEIGHT
         return whitener(residuals, SHRINKAGE, variances)
 
+    def _energies_of(self, templates: np.ndarray) -> np.ndarray:
+        return np.array([dot(templates[:, view], templates[:, view]) for view in self._views])
 
-def _norms(columns: Sequence[Column], describe: Describe) -> tuple[np.ndarray, np.ndarray]:
-    """(contexts, features) twice: each feature's median, and its mean deviation from that.
+
+def _norms(columns: Sequence[Column], describe: Describe) -> np.ndarray:
+    """(4, contexts, features): each feature's median, its mean deviation from that, and its least and greatest value.
 
     A context with few responses borrows its deviations from the others.
     """
-    medians, deviations = [], []
+    rows = []
     for column in columns:
-        features = describe(column.sample()[0])
-        medians.append(median_seen(features))
-        deviations.append(mean_seen(np.abs(features - medians[-1])))
+        features = describe(column.clips)
+        median = median_seen(features)
+        rows.append([median, mean_seen(np.abs(features - median)), np.fmin.reduce(features), np.fmax.reduce(features)])
+    norms = np.array(rows).swapaxes(0, 1)
     freedom = np.array([[len(column.clips) - 1] for column in columns], np.float32)
-    sums = zero_unseen(np.array(deviations)) * freedom
+    sums = zero_unseen(norms[1]) * freedom
     pooled = (sums.sum(axis=0) + 0.01) / (freedom.sum() + 0.1)
-    return np.array(medians), (sums + pooled) / (freedom + 1)
+    norms[1] = (sums + pooled) / (freedom + 1)
+    return norms
+
+
+def _reliability(columns: Sequence[Column], templates: Templates) -> np.ndarray:
+    """A style is a mean over contexts, and the habits around it show that mean's standard error."""
+    scatter, n_cells = np.zeros((2, len(templates.styles)), np.float32)
+    for column, habits in zip(columns, templates.habits, strict=True):
+        scatter[column.people] += np.square(habits, dtype=np.float32).sum(axis=1)
+        n_cells[column.people] += 1
+    chance = scatter / np.maximum(n_cells * (n_cells - 1), 1)
+    return (1 - chance / (np.nansum(templates.styles**2, axis=1) + 1e-6)).clip(0, 1)

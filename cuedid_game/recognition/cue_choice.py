@@ -11,6 +11,10 @@ from cuedid_game.recognition.information import information_gain
 N_CANDIDATES = 8
 """The most probable people are told apart; the rest would look like a stranger to them, and are counted as one."""
 N_DRAWS = 12
+SEPARATION = 3.0
+"""By how many standard deviations a response to an average cue sets its person apart."""
+REPEAT_CORRELATION = 0.6
+"""Between one player's responses to one cue. A second counts for a quarter of the first."""
 
 
 def _standard_noise() -> np.ndarray:
@@ -20,6 +24,17 @@ def _standard_noise() -> np.ndarray:
 
 
 _NOISE = _standard_noise()
+
+
+def novelty(n_before: int) -> float:
+    """What one more response to a cue adds, in independent responses."""
+    before, after = (n / (1 + (n - 1) * REPEAT_CORRELATION) for n in (n_before, n_before + 1))
+    return after - before
+
+
+def separations(unrest: np.ndarray) -> np.ndarray:
+    """(contexts, people): a cue shows a person the more clearly, the less it disturbs their posture."""
+    return SEPARATION * np.sqrt((unrest.mean() + 0.01) / (unrest + 0.01))
 
 
 def expected_gains(posterior: np.ndarray, separations: np.ndarray) -> np.ndarray:

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import mean_seen
-from cuedid_game.recognition.calibration import CALIBRATIONS, nearness
+from cuedid_game.recognition.calibration import CALIBRATIONS, STEPPING_UP, allowance, nearness
 from cuedid_game.recognition.cells import columns_of
 from cuedid_game.recognition.closeness import Closeness, mean_squares
 from cuedid_game.recognition.contrast import Contrast
-from cuedid_game.recognition.cue_choice import expected_gains
+from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
 from cuedid_game.recognition.features import body_features, motion_and_body_features, motion_features, posture_features
 from cuedid_game.recognition.gallery import Gallery
 from cuedid_game.skeleton import Clip
@@ -18,12 +17,10 @@ from cuedid_game.skeleton import Clip
 FEATURES = {"motion": motion_features, "body": body_features, "both": motion_and_body_features}
 TRAITS = {"posture": posture_features, "body": body_features}
 
-REPEAT_CORRELATION = 0.6
-"""Between one player's responses to one cue. A second counts for a quarter of the first."""
 LEAST_SEEN = 0.15
 """A clip that shows a smaller share of the features is no evidence."""
-SEPARATION = 3.0
-"""By how many standard deviations a response to an average cue sets its person apart."""
+SAME_BUILD = 0.2
+"""With both kinds of evidence, the share of strangers who are taken to have the build of the person they resemble."""
 
 
 class StyleModel:
@@ -33,42 +30,59 @@ class StyleModel:
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
         columns = columns_of(gallery)
-        self.n_people = len(gallery.people)
-        self.describe, self.calibration = FEATURES[evidence], CALIBRATIONS[evidence]
-        self.contrast = Contrast(columns, self.n_people, self.describe)
-        self.traits = {trait: Closeness(columns, self.n_people, TRAITS[trait]) for trait in self.calibration.nearness}
+        self.n_people, self.describe = len(gallery.people), FEATURES[evidence]
+        self.views = [evidence, "motion"] if evidence == "both" else [evidence]
+        widths = [FEATURES[view](gallery.clips[:1]).shape[1] for view in self.views]
+        self.contrast = Contrast(columns, self.n_people, self.describe, widths)
+        self.traits = {
+            trait: Closeness(columns, self.n_people, describe)
+            for trait, describe in TRAITS.items()
+            if trait in CALIBRATIONS[evidence].weights
+        }
+        self._main_trait = next(iter(self.traits.values()))
+        self._allowance = allowance(self.contrast.reliability)
+        self._separations = separations(self._main_trait.unrest)
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
-        self._separations = _separations(self.contrast.clarity)
 
     def log_likelihoods(self, clips: Sequence[Clip], cues: Sequence[str] | None) -> np.ndarray:
-        features = self.describe(clips)
-        contexts = np.array([self.context_of(cues[row] if cues else None, clip) for row, clip in enumerate(clips)])
-        likeness = np.empty((len(clips), self.n_people), np.float32)
+        features, contexts = self.describe(clips), self.contexts_of(clips, cues)
+        likeness = np.empty((len(self.views), len(clips), self.n_people), np.float32)
         for context in np.unique(contexts):
-            likeness[contexts == context] = self.contrast.likeness(features[contexts == context], context)
+            likeness[:, contexts == context] = self.contrast.likeness(features[contexts == context], context)
         nearnesses = {}
         for trait, closeness in self.traits.items():
             squares = [mean_squares(closeness.departures(*pair)) for pair in zip(clips, contexts, strict=True)]
             nearnesses[trait] = nearness(np.array(squares), 1, closeness.liveliness)
-        return self.calibration.log_ratios(likeness, nearnesses, 1)
+        return self.log_ratios(likeness, nearnesses, 1)[0]
 
     def begin(self) -> "StyleTally":
         return StyleTally(self)
 
-    def context_of(self, cue: str | None, clip: Clip) -> int:
-        """The cue in the clip's play mode. Failing that, the cue in the mode, or else any cue, that fits it best."""
-        modes = self._contexts.get(cue, {})
-        if clip.mode in modes:
-            return modes[clip.mode]
-        misfits = self.contrast.misfits(self.describe([clip])[0])
-        return min(modes.values() or range(len(misfits)), key=misfits.__getitem__)
+    def log_ratios(self, likeness: np.ndarray, nearnesses: dict[str, np.ndarray], n: float) -> list[np.ndarray]:
+        """For each view, (..., people) against a stranger after ``n`` responses."""
+        return [
+            CALIBRATIONS[view].log_ratios(
+                nearnesses | {"likeness": seen, "allowance": self._allowance}, n, self.n_people
+            )
+            for view, seen in zip(self.views, likeness, strict=True)
+        ]
+
+    def contexts_of(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
+        """(clips,) each cue in its clip's play mode. Failing that, the mode, or else the cue, that fits it best."""
+        choices = [self._contexts.get(cues[row], {}) if cues else {} for row in range(len(clips))]
+        contexts = np.array([modes.get(clip.mode, -1) for modes, clip in zip(choices, clips, strict=True)])
+        rows = np.flatnonzero(contexts < 0)
+        if len(rows):
+            for row, misfits in zip(rows, self._main_trait.misfits([clips[row] for row in rows]), strict=True):
+                contexts[row] = min(choices[row].values() or range(len(misfits)), key=misfits.__getitem__)
+        return contexts
 
     def separations(self, cue: str) -> np.ndarray:
         """(people,) how clearly the cue shows each person. A cue that nobody enrolled is taken to be a poor one."""
         if cue not in self._contexts:
-            return self._separations.min(axis=0) / 2
+            return self._separations.min(axis=0) * 0.7
         return self._separations[list(self._contexts[cue].values())].max(axis=0)
 
 
@@ -83,48 +97,50 @@ class StyleTally:
         self._model = model
         self._repeats: Counter[object] = Counter()
         self._n_responses = 0.0
-        self._likeness = np.zeros(model.n_people, np.float32)
+        self._likeness = np.zeros((len(model.views), model.n_people), np.float32)
         self._departures: dict[str, np.ndarray] = {}
         self._n_measured = dict.fromkeys(model.traits, 0.0)
 
     @property
     def log_likelihood(self) -> np.ndarray:
+        model, n = self._model, self._n_responses
         nearnesses = {
-            trait: nearness(mean_squares(sums), self._n_measured[trait], self._model.traits[trait].liveliness)
+            trait: nearness(mean_squares(sums), self._n_measured[trait], model.traits[trait].liveliness)
             for trait, sums in self._departures.items()
         }
-        if self._n_responses:
-            ratios = self._model.calibration.log_ratios(
-                self._likeness / self._n_responses, nearnesses, self._n_responses
-            )
+        if n:
+            views = model.log_ratios(self._likeness / n, nearnesses, n)
         elif nearnesses:
-            ratios = CALIBRATIONS["body"].log_ratios(self._likeness[:1], nearnesses, 1)
+            views = [STEPPING_UP.log_ratios(nearnesses, 1, model.n_people), np.zeros(model.n_people)][
+                : len(model.views)
+            ]
         else:
-            ratios = np.zeros(self._model.n_people)
-        return np.append(ratios, 0.0).astype(float)
+            views = [np.zeros(model.n_people)]
+        return np.array([*views[0].tolist(), _stranger(views)])
 
     def observe(self, cue: str | None, clip: Clip) -> bool:
         features = self._model.describe([clip])
-        if np.isnan(features).mean() > 1 - LEAST_SEEN:
+        if np.isfinite(features).mean() < LEAST_SEEN:
             return False
-        context = self._model.context_of(cue, clip)
-        kind = context if cue is None else cue
-        weight = _novelty(self._repeats[kind])
-        self._repeats[kind] += 1
+        context = self._model.contexts_of([clip], [cue])[0]
+        weight = self._count(context if cue is None else cue)
         self._n_responses += weight
-        self._likeness += weight * self._model.contrast.likeness(features, context)[0]
+        self._likeness += weight * self._model.contrast.likeness(features, context)[:, 0]
         for trait in self._model.traits:
             self._measure(trait, clip, context, weight)
         return True
 
     def observe_body(self, clip: Clip) -> None:
-        if "body" in self._model.traits and np.isnan(body_features([clip])).mean() <= 1 - LEAST_SEEN:
-            self._measure("body", clip, None, _novelty(self._repeats[None]))
-            self._repeats[None] += 1
+        if "body" in self._model.traits and np.isfinite(body_features([clip])).mean() >= LEAST_SEEN:
+            self._measure("body", clip, None, self._count(None))
 
     def gains(self, cues: Sequence[str], posterior: np.ndarray) -> np.ndarray:
-        separations = [self._model.separations(cue) * _novelty(self._repeats[cue]) ** 0.5 for cue in cues]
-        return expected_gains(posterior, np.array(separations))
+        clarity = [self._model.separations(cue) * novelty(self._repeats[cue]) ** 0.5 for cue in cues]
+        return expected_gains(posterior, np.array(clarity))
+
+    def _count(self, kind: object) -> float:
+        self._repeats[kind] += 1
+        return novelty(self._repeats[kind] - 1)
 
     def _measure(self, trait: str, clip: Clip, context: int | None, weight: float) -> None:
         departures = weight * self._model.traits[trait].departures(clip, context)
@@ -132,17 +148,11 @@ class StyleTally:
         self._n_measured[trait] += weight
 
 
-def _novelty(n_before: int) -> float:
-    """What one more of several correlated responses adds, in independent responses."""
-    return _independent(n_before + 1) - _independent(n_before)
+def _stranger(views: list[np.ndarray]) -> float:
+    """The stranger's log likelihood: 0, unless there is a view of motion alone beside that of both.
 
-
-def _independent(n_responses: int) -> float:
-    return n_responses / (1 + (n_responses - 1) * REPEAT_CORRELATION)
-
-
-def _separations(clarity: np.ndarray) -> np.ndarray:
-    """(contexts, people)."""
-    usual = mean_seen(clarity.T)[:, None]
-    clarity = np.where(np.isnan(clarity), 0.8 * usual, (clarity + usual) / 2).clip(0.05)
-    return SEPARATION * clarity / clarity.mean()
+    Then a stranger of the same build explains all that the body adds. So the body can rule a person out, but it can
+    raise their odds by no more than 1 / `SAME_BUILD`, and a twin still has to move like them.
+    """
+    leader = views[0].argmax()
+    return float(np.logaddexp(np.log(1 - SAME_BUILD), np.log(SAME_BUILD) + views[0][leader] - views[-1][leader]))
