@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Clip
 
 BATCH = 64
@@ -12,6 +13,9 @@ BATCH = 64
 
 def cached(key: Hashable, compute: Callable[[Sequence[Clip]], np.ndarray], clips: Sequence[Clip]) -> np.ndarray:
     """``compute(clips)``, one row a clip. Rows are kept on their clips under ``key``, and pickled with them."""
+    for clip in clips:
+        if not isinstance(clip, Clip):
+            raise CuedIdError(f"Expected a Clip, not {type(clip).__name__}. Make one with Clip(joints, times, layout).")
     missing = [clip for clip in clips if key not in clip.derived]
     for start in range(0, len(missing), BATCH):
         batch = missing[start : start + BATCH]

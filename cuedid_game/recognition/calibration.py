@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MAX_NEARNESS = 3.0
 RELIABILITY_RANGE = (0.4, 0.8)
 """The upper end is as well as people repeat themselves on another visit, however steady their enrolment was."""
 
@@ -68,16 +67,6 @@ CALIBRATIONS = {
 }
 STEPPING_UP = Calibration(Weight(-6.7), body=Weight(11.9))
 """For one look at the body before any response: the weights of "body" for one response and nobody to compare."""
-
-
-def nearness(mean_squares: np.ndarray, n_responses: float, liveliness: float) -> np.ndarray:
-    """1 for a player who is as near as the nearest of 200 strangers comes, and more for one who is nearer.
-
-    Part of a stranger's distance is their own posture, which stays. The rest is chance, which averages out over the
-    responses and is smaller in a calm game.
-    """
-    nearest_stranger = 0.25 + 0.65 * min(liveliness, 1) / n_responses
-    return np.fmin(nearest_stranger / mean_squares, MAX_NEARNESS) * ~np.isnan(mean_squares)
 
 
 def allowance(reliability: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import dot, mean_seen, ratio, zero_unseen
+from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, ratio, zero_unseen
 from cuedid_game.recognition.cells import Column, Describe
 from cuedid_game.recognition.features import swings
 from cuedid_game.recognition.templates import Templates
@@ -23,54 +23,73 @@ HABIT_PRIOR = 0.2
 SWING_NOISE = 0.35
 """The share of a limb's swing in a response by which its posture is uncertain. Still limbs tell the most."""
 
+NEAREST_STRANGER = 0.25
+"""One stranger in 200 stays within this mean square of a person, however long they play..."""
+CHANCE = 0.65
+"""...and in one response, within this much more. It averages out, and it is smaller in a calm game."""
+USUAL_SPREAD = 0.8
+"""Where the enrolled differ by a smaller mean square than this, strangers are taken to come nearer in proportion."""
+MAX_NEARNESS = 3.0
+FROZEN = 1e-4
+"""No sensor reports a living body that swings as little as this."""
+
 
 class Closeness:
     """Measures responses against each person's template, feature by feature.
 
     Attributes
     ----------
-    liveliness : float
-        The mean log of the features' units over `RESOLUTION`: 0 for people who never move, about 1 for gestures.
     unrest : (contexts, people)
         The mean square by which a context takes a person from their usual posture. The less, the more it tells.
+    is_puppet : bool
+        Whether everyone enrolled through one rigid figure, as with the pointer. A stranger would then look the same.
     """
 
     def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe) -> None:
-        self._columns, self.describe = columns, describe
+        self._columns, self._describe = columns, describe
         templates = Templates(columns, n_people, [column.means(describe(column.clips)) for column in columns])
         self._centres, self._styles, self._habits = templates.centres, templates.styles, templates.habits
         for column, habits in zip(columns, self._habits, strict=True):
             habits *= column.cell_weights / (column.cell_weights + HABIT_PRIOR)
-        ranges = 1.25 * mean_seen(np.array([mean_seen(np.abs(strays)) for strays, _ in self._strays()]))
         # A feature that ranges widely within one person's game must differ by more, though not in proportion.
+        ranges = 1.25 * mean_seen(np.array([mean_seen(np.abs(strays)) for strays, _ in self._strays()]))
         self._units = np.sqrt(RESOLUTION * np.hypot(RESOLUTION, ranges))
-        self.liveliness = float(np.nan_to_num(mean_seen(np.log(self._units / RESOLUTION))))
-        self.unrest = np.empty((len(columns), n_people), np.float32)
-        for context, (strays, owners) in enumerate(self._strays()):
-            squares = zero_unseen(mean_seen(self._in_units(strays).T ** 2))
-            counts = np.bincount(owners, minlength=n_people)
-            own = np.bincount(owners, squares, n_people) / np.maximum(counts, 1)
-            self.unrest[context] = np.where(counts, (own + squares.mean()) / 2, 1.3 * squares.mean())
+        self.unrest = np.array([self._unrest(strays, owners) for strays, owners in self._strays()])
 
-    def departures(self, clip: Clip, context: int | None) -> np.ndarray:
-        """(2, people, features): weighted departures, and their weights, which are 0 where either side was unseen.
+        liveliness = np.fmin(mean_seen(np.log(self._units / RESOLUTION)), 1)
+        spread = mean_seen(self._in_units(np.diff(self._styles, axis=0)).ravel() ** 2)  # NaN for one person
+        self._lasting, self._passing = np.fmin(spread / USUAL_SPREAD, 1) * np.array(
+            [NEAREST_STRANGER, CHANCE * liveliness]
+        )
+        self.is_puppet = bool(median_seen(swings(self._centres).ravel()) < FROZEN and not spread > USUAL_SPREAD / 2)
 
-        Add these up over responses and give the sum to `mean_squares`. With no context, the clip is of a body at rest.
+    def departures(self, clips: Sequence[Clip], context: int | None) -> np.ndarray:
+        """(2, clips, people, features): weighted departures, and their weights, which are 0 for what was not seen.
+
+        Add these up over a player's responses for `nearness`. With no context, the clips are of a body at rest.
         """
-        features = self.describe([clip])[0]
+        features = self._describe(clips)[:, None]
         centre = mean_seen(self._centres) if context is None else self._centres[context]
-        departures = (features - centre) - self._styles
+        templates = centre + self._styles
         if context is not None:
-            departures[self._columns[context].people] -= self._habits[context]
-        departures = self._in_units(departures)
+            templates[self._columns[context].people] += self._habits[context]
+        departures = self._in_units(features - templates)
         noise = SWING_NOISE * swings((features + centre) / 2) / self._units
         weights = zero_unseen(1 / (1 + noise * noise)) * ~np.isnan(departures)
         return np.array([zero_unseen(departures) * weights, weights])
 
+    def nearness(self, departures: np.ndarray, n_responses: float) -> np.ndarray:
+        """(clips, people): 1 for a player as near as the nearest of 200 strangers, and more if they are nearer."""
+        sums, weights = departures
+        roots = np.sqrt(weights)  # Features that were measured well count for more.
+        mean_squares = ratio(dot(sums, sums / (roots + 1e-9)), dot(weights, roots))
+        nearest_stranger = self._lasting + self._passing / n_responses
+        return zero_unseen(np.minimum(nearest_stranger / (mean_squares + 1e-3), MAX_NEARNESS))
+
     def misfits(self, clips: Sequence[Clip]) -> np.ndarray:
         """(clips, contexts) the square distance from each clip to the nearest template in each context."""
         origin = mean_seen(self._centres)
-        points = zero_unseen((self.describe(clips) - origin) / self._units)
+        points = zero_unseen((self._describe(clips) - origin) / self._units)
         misfits = []
         for column, centre, habits in zip(self._columns, self._centres, self._habits, strict=True):
             templates = zero_unseen((centre - origin + self._styles[column.people] + habits) / self._units)
@@ -83,15 +102,14 @@ class Closeness:
         usual = {mode: mean_seen(self._centres[modes == mode]) for mode in set(modes.tolist())}
         for column in self._columns:
             clips, owners = column.sample()
-            yield self.describe(clips) - usual[column.mode] - self._styles[owners], owners
+            yield self._describe(clips) - usual[column.mode] - self._styles[owners], owners
+
+    def _unrest(self, strays: np.ndarray, owners: np.ndarray) -> np.ndarray:
+        """(people,) halfway between each person's own and everyone's; somewhat more for a person who has a gap."""
+        squares, n_people = zero_unseen(mean_seen(self._in_units(strays).T ** 2)), len(self._styles)
+        own = ratio(np.bincount(owners, squares, n_people), np.bincount(owners, minlength=n_people))
+        return np.nan_to_num((own + squares.mean()) / 2, nan=1.3 * squares.mean())
 
     def _in_units(self, differences: np.ndarray) -> np.ndarray:
         scaled = differences / self._units
         return scaled / np.sqrt(1 + scaled * scaled / SATURATION**2)
-
-
-def mean_squares(departures: np.ndarray) -> np.ndarray:
-    """(people,) of the mean departures, with well-measured features counting for more; NaN if none was seen."""
-    sums, weights = departures
-    roots = np.sqrt(weights)
-    return ratio(dot(sums, sums / (roots + 1e-9)), dot(weights, roots)) + 1e-3

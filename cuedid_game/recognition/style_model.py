@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.calibration import CALIBRATIONS, STEPPING_UP, allowance, nearness
+from cuedid_game.recognition.calibration import CALIBRATIONS, STEPPING_UP, allowance
 from cuedid_game.recognition.cells import columns_of
-from cuedid_game.recognition.closeness import Closeness, mean_squares
+from cuedid_game.recognition.closeness import Closeness
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
 from cuedid_game.recognition.features import body_features, motion_and_body_features, motion_features, posture_features
@@ -17,9 +17,11 @@ from cuedid_game.skeleton import Clip
 FEATURES = {"motion": motion_features, "body": body_features, "both": motion_and_body_features}
 TRAITS = {"posture": posture_features, "body": body_features}
 
+BATCH_PAIRS = 1000
+"""Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
 LEAST_SEEN = 0.15
 """A clip that shows a smaller share of the features is no evidence."""
-SAME_BUILD = 0.2
+SAME_BUILD = 0.03
 """With both kinds of evidence, the share of strangers who are taken to have the build of the person they resemble."""
 
 
@@ -40,6 +42,7 @@ class StyleModel:
             if trait in CALIBRATIONS[evidence].weights
         }
         self._main_trait = next(iter(self.traits.values()))
+        self.is_puppet = self._main_trait.is_puppet
         self._allowance = allowance(self.contrast.reliability)
         self._separations = separations(self._main_trait.unrest)
         self._contexts: dict[str | None, dict[str, int]] = {}
@@ -47,15 +50,12 @@ class StyleModel:
             self._contexts.setdefault(column.cue, {})[column.mode] = context
 
     def log_likelihoods(self, clips: Sequence[Clip], cues: Sequence[str] | None) -> np.ndarray:
-        features, contexts = self.describe(clips), self.contexts_of(clips, cues)
-        likeness = np.empty((len(self.views), len(clips), self.n_people), np.float32)
+        contexts, log_ratios = self.contexts_of(clips, cues), np.empty((len(clips), self.n_people))
         for context in np.unique(contexts):
-            likeness[:, contexts == context] = self.contrast.likeness(features[contexts == context], context)
-        nearnesses = {}
-        for trait, closeness in self.traits.items():
-            squares = [mean_squares(closeness.departures(*pair)) for pair in zip(clips, contexts, strict=True)]
-            nearnesses[trait] = nearness(np.array(squares), 1, closeness.liveliness)
-        return self.log_ratios(likeness, nearnesses, 1)[0]
+            rows = np.flatnonzero(contexts == context)
+            for batch in np.array_split(rows, min(len(rows), 1 + len(rows) * self.n_people // BATCH_PAIRS)):
+                log_ratios[batch] = self._score([clips[row] for row in batch], context)
+        return log_ratios
 
     def begin(self) -> "StyleTally":
         return StyleTally(self)
@@ -73,8 +73,8 @@ class StyleModel:
         """(clips,) each cue in its clip's play mode. Failing that, the mode, or else the cue, that fits it best."""
         choices = [self._contexts.get(cues[row], {}) if cues else {} for row in range(len(clips))]
         contexts = np.array([modes.get(clip.mode, -1) for modes, clip in zip(choices, clips, strict=True)])
-        rows = np.flatnonzero(contexts < 0)
-        if len(rows):
+        rows = np.flatnonzero(contexts < 0).tolist()
+        if rows:
             for row, misfits in zip(rows, self._main_trait.misfits([clips[row] for row in rows]), strict=True):
                 contexts[row] = min(choices[row].values() or range(len(misfits)), key=misfits.__getitem__)
         return contexts
@@ -84,6 +84,11 @@ class StyleModel:
         if cue not in self._contexts:
             return self._separations.min(axis=0) * 0.7
         return self._separations[list(self._contexts[cue].values())].max(axis=0)
+
+    def _score(self, clips: Sequence[Clip], context: int) -> np.ndarray:
+        likeness = self.contrast.likeness(self.describe(clips), context)
+        nearnesses = {name: trait.nearness(trait.departures(clips, context), 1) for name, trait in self.traits.items()}
+        return self.log_ratios(likeness, nearnesses, 1)[0]
 
 
 class StyleTally:
@@ -105,7 +110,7 @@ class StyleTally:
     def log_likelihood(self) -> np.ndarray:
         model, n = self._model, self._n_responses
         nearnesses = {
-            trait: nearness(mean_squares(sums), self._n_measured[trait], model.traits[trait].liveliness)
+            trait: model.traits[trait].nearness(sums, self._n_measured[trait])[0]
             for trait, sums in self._departures.items()
         }
         if n:
@@ -116,7 +121,9 @@ class StyleTally:
             ]
         else:
             views = [np.zeros(model.n_people)]
-        return np.array([*views[0].tolist(), _stranger(views)])
+        # Through a puppet, a stranger is as likely to move like this as the enrolled are, so nobody is ever named.
+        stranger = np.logaddexp.reduce(views[0]) - np.log(model.n_people) if model.is_puppet else _stranger(views)
+        return np.array([*views[0].tolist(), stranger])
 
     def observe(self, cue: str | None, clip: Clip) -> bool:
         features = self._model.describe([clip])
@@ -143,7 +150,7 @@ class StyleTally:
         return novelty(self._repeats[kind] - 1)
 
     def _measure(self, trait: str, clip: Clip, context: int | None, weight: float) -> None:
-        departures = weight * self._model.traits[trait].departures(clip, context)
+        departures = weight * self._model.traits[trait].departures([clip], context)
         self._departures[trait] = departures + self._departures.get(trait, 0)
         self._n_measured[trait] += weight
 
