@@ -53,7 +53,6 @@ def sounds():
         "launch": (hiss(350, 1500, 0.5) * np.hanning(len(seconds(0.5))) ** 2, 0.25),
         "hit": (crunch, 0.6),
         "miss": (glide(260, 130, 0.4), 0.3),
-        "hover": (bell(7, 0.05), 0.12),
         "press": (in_turn([bell(7, 0.16), bell(12, 0.2)], 0.06), 0.35),
         "greeting": (in_turn([bell(note, 1.1) for note in (-12, -5, 0, 4, 7, 12)], 0.09), 0.6),
         **{f"chime-{step}": (bell(PENTATONIC[step], 0.4), 0.3) for step in range(N_CHIMES)},

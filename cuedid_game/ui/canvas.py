@@ -128,8 +128,9 @@ class Canvas:
 
     def arc(self, centre: Point, radius: float, share: float, colour: Colour, width: float) -> None:
         """``share`` of a circle, clockwise from the top."""
-        angles = np.linspace(0, 360 * share, 2 + int(36 * share)).tolist()
-        self.line([Vector2(0, -radius).rotate(angle) + centre for angle in angles], colour, width)
+        spokes = [Vector2(0, -1).rotate(angle) for angle in np.linspace(0, 360 * share, 2 + int(48 * share)).tolist()]
+        outer, inner = ([spoke * (radius + side * width / 2) + centre for spoke in spokes] for side in (1, -1))
+        self.polygon([*outer, *reversed(inner)], colour)
 
     def chevron(self, tip: Point, heading: Vector2, size: float, colour: Colour) -> None:
         """An arrowhead. ``heading`` has unit length."""

@@ -17,8 +17,10 @@ from cuedid_game.ui.theme import easing
 
 # The zone, in body heights from the shoulder: outwards from, outwards to, up from, up to.
 ZONE = (0.0, 0.26, -0.12, 0.15)
-_RAISED = -0.16  # A hand on a lap, an armrest or a hip is lower than this.
-_ACROSS_BODY = -0.07  # A hand on the chin, or in folded arms, is further in than this.
+# A hand takes the cursor once it is this far (outwards, up), as it is not when holding a drink or a phone...
+_TAKES = (0.03, -0.06)
+# ...and keeps it down to here. On a lap, an armrest or a hip it is lower; on the chin or in folded arms, further in.
+_KEEPS = (-0.07, -0.16)
 _ARMS = {Joint.HAND_LEFT: (Joint.SHOULDER_LEFT, -1), Joint.HAND_RIGHT: (Joint.SHOULDER_RIGHT, 1)}
 _STEADYING_S = 0.09
 _SLACK = 36  # How much wider a button is to a cursor that is already on it.
@@ -58,7 +60,8 @@ class HandCursor:
         raised = {}
         for hand, (shoulder, side) in _ARMS.items():
             outwards, up = (figure.points[hand] - figure.points[shoulder]) * np.array([side, 1]) / self._height
-            if up > _RAISED and outwards > _ACROSS_BODY:
+            least = _KEEPS if hand == self.joint else _TAKES
+            if outwards > least[0] and up > least[1]:
                 raised[hand] = (float(outwards), float(up))
         return raised
 

@@ -13,7 +13,7 @@ _COUNTING_S = 0.5
 
 
 def corner_width(screen: FRect) -> float:
-    return min(450.0, screen.width * 0.42)
+    return min(450.0, screen.width * (0.25 if screen.width > screen.height else 0.42))
 
 
 def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:

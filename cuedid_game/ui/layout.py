@@ -36,7 +36,7 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
     stand, column = _divide(canvas.rect, with_player)
     emblem_height = _EMBLEM_HEIGHTS.get(page.mood, 0) * (0.6 if len(page.choices) > 1 else 1)
     field_height = 124 if page.on_name else 0
-    gap = _GAP if page.choices and not page.on_name else 0
+    gap = 1.5 * _GAP if page.choices and not page.on_name else 0
     room = column.height - emblem_height - field_height - gap
     # The words get the room that they would like, as long as the buttons stay large enough to hold a hand on.
     spare = room - sum(_heights(canvas, _typeset(canvas, page, column.width, room)))

@@ -22,7 +22,7 @@ def draw_notice(canvas: Canvas, notice: Notice, with_hud: bool, shown: float, no
     screen, picture = canvas.rect, _PICTURE if notice.guide else 0
     width, top, least = min(screen.width - 64, 1300), 24.0, (0.0, 0.0)
     between = screen.width - 2 * hud.corner_width(screen) - 120
-    if with_hud and between >= 700:
+    if with_hud and between >= 510 + picture:
         width = min(width, between)
     elif with_hud and screen.height > 1.3 * screen.width:
         top = hud.HEIGHT + 40

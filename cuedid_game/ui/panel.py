@@ -55,13 +55,13 @@ class PanelPane:
         for name, value in self.panel.health.items():
             self._draw_row(name, value, 0.62)
         if people:
-            self._draw_heading("Who is playing")
+            self._draw_heading("Who it is")
         for rank, (name, probability) in enumerate(people):
             self._draw_bar(name, probability, _percent(probability), CYAN if rank else GOLD)
         if gains:
             self._draw_heading("Information gain, in bits")
         for rank, (cue, bits) in enumerate(gains):
-            self._draw_bar(cue, bits / max(gains[0][1], 1e-9), f"{bits:.2f}", mix(CYAN, SLATE, 0.5) if rank else AMBER)
+            self._draw_bar(cue, bits / max(gains[0][1], 1e-9), f"{bits:.3f}", mix(CYAN, SLATE, 0.5) if rank else AMBER)
 
     def _draw_heading(self, words: str) -> None:
         self._row.y += self._row.height * _HEADING

@@ -19,6 +19,7 @@ from cuedid_game.ui.trails import Trails
 from cuedid_game.ui.viewport import Viewport
 
 _VIEWPORT_LAG_S = 0.22
+_HEIGHT_LAG_S = 0.8
 _NOTICE_LAG_S = 0.07
 _BEHIND_WORDS = 0.62  # The sky's brightness behind a page.
 
@@ -33,6 +34,7 @@ class Screen:
         self._view = View()
         self._cursor = HandCursor()
         self._trails = Trails()
+        self._height = 0.0
         self._brightness = 1.0
         self._notice: Notice | None = None
         self._notice_shown = 0.0
@@ -48,7 +50,7 @@ class Screen:
                 self.menu = Menu(self.canvas, view.page, self._cursor)
             pressed = self.menu.follow(self.canvas, view.page, view, elapsed_s)
         share = easing(elapsed_s, _VIEWPORT_LAG_S) if self._view.figures else 1.0
-        self.viewport = self.viewport.towards(self._framing(view), share)
+        self.viewport = self.viewport.towards(self._framing(view, elapsed_s), share)
         self._trails.follow(view.figures[0] if view.figures else None, view.time_s)
         is_reading = view.page is not None and view.page.mood != Mood.ATTRACT
         self._brightness += ((_BEHIND_WORDS if is_reading else 1) - self._brightness) * easing(elapsed_s, 0.2)
@@ -83,12 +85,15 @@ class Screen:
             colour = GOLD if is_greeted else VIOLET if index and not figure.label else CYAN
             draw_body(self.canvas, self.viewport, figure, colour)
 
-    def _framing(self, view: View) -> Viewport:
+    def _framing(self, view: View, elapsed_s: float) -> Viewport:
         """Where the viewport is heading: the player beside a page, the stage, or all that the sensor sees."""
         if self.menu and view.figures:
             points = view.figures[0].points
             shoulders, height = shoulder_centre(points), apparent_height(points)
-            is_seen = height > 0 and np.isfinite(shoulders).all()
-            return Viewport.of_body(self.menu.layout.stand, shoulders, height) if is_seen else self.viewport
+            if not (height and np.isfinite(shoulders).all()):
+                return self.viewport
+            is_new = not (self._view.page and self._view.figures and self._height)
+            self._height += (height - self._height) * (1 if is_new else easing(elapsed_s, _HEIGHT_LAG_S))
+            return Viewport.of_body(self.menu.layout.stand, shoulders, self._height)
         area = self.canvas.rect
         return Viewport.of_stage(area, view.stance, view.upper_body) if view.stance else Viewport.of_camera(area)

@@ -1,8 +1,9 @@
 """Sound. Each one repeats something on the screen, so the game is whole without them."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import pygame
 
@@ -21,7 +22,7 @@ class Sounds:
         self.muted = muted
         self._before = View()
         self._sounds: dict[str, pygame.Sound] = {}
-        with suppress(pygame.error), _quiet_stderr():
+        with suppress(pygame.error), _quiet_stderr() if sys.platform == "linux" else nullcontext():
             pygame.mixer.init(buffer=512)
             self._sounds = {path.stem: pygame.Sound(path) for path in (ASSETS / "sounds").glob("*.wav")}
 

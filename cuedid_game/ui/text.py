@@ -17,6 +17,7 @@ LINE_HEIGHT = 1.3
 _BASELINE = 1.0
 _SMALLEST_PX = 8
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_AFTER_CYRILLIC = "\u0530"
 _NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
 
 
@@ -41,7 +42,9 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
     lines, size_px = fit(text, size_px, bold, box)
     pitch = round(size_px * LINE_HEIGHT)
     widths = [_width(line, size_px, bold) for line in lines]
-    overhang = size_px // (8 if text.isascii() else 3)  # Arabic and others descend far below their line.
+    overhang = size_px // (
+        8 if max(text, default="") < _AFTER_CYRILLIC else 3
+    )  # Arabic and others descend far below their line.
     block = pygame.Surface((max(widths) + 2, pitch * len(lines) + overhang), pygame.SRCALPHA)
     block.fill((*colour, 0))
     indent = 0.5 if centred else float(_reads_leftwards(text))

@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from cuedid_game.app.view import Figure
+from cuedid_game.skeleton import Tracking
 from cuedid_game.ui.body import EXTREMITIES, apparent_height
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import BLUE, CYAN, WHITE
@@ -23,6 +24,7 @@ class Trails:
     def __init__(self) -> None:
         self.places: deque[tuple[float, np.ndarray]] = deque(maxlen=32)
         self._height = 0.0
+        self._is_tracked = np.zeros(len(_JOINTS), bool)
 
     def follow(self, figure: Figure | None, time_s: float) -> None:
         if figure is None or (self.places and time_s < self.places[-1][0]):
@@ -34,13 +36,14 @@ class Trails:
             if not self.places or not np.array_equal(points, self.places[-1][1], equal_nan=True):
                 self.places.append((time_s, points))
                 self._height = apparent_height(figure.points)
+                self._is_tracked = figure.states[_JOINTS] == Tracking.TRACKED
 
     def draw(self, canvas: Canvas, viewport: Viewport, time_s: float) -> None:
         if len(self.places) < 3 or not self._height:
             return
         height = self._height * viewport.zoom
         freshness = np.array([1 - (time_s - then_s) / LENGTH_S for then_s, _ in self.places])
-        for path in viewport.to_canvas(np.stack([points for _, points in self.places], axis=1)):
+        for path in viewport.to_canvas(np.stack([points for _, points in self.places], axis=1)[self._is_tracked]):
             steps = np.linalg.norm(np.diff(path, axis=0), axis=1) / height
             if steps.max() < _LONGEST_STEP and math.dist(path[0], path[-1]) > _SHORTEST * height:
                 _draw_ribbon(canvas, _rounded(np.column_stack([path, freshness])), height)

@@ -13,7 +13,14 @@ from tests.ui.stagehand import page_of, reaching
 
 STEP_S = 1 / 30
 REST = (0.06, -0.35)
-RESTING = {"side": REST, "lap": (0.03, -0.25), "armrest": (0.1, -0.19), "chin": (-0.1, 0.03), "folded": (-0.2, -0.12)}
+RESTING = {
+    "side": REST,
+    "lap": (0.03, -0.25),
+    "armrest": (0.1, -0.19),
+    "drink": (0.08, -0.09),
+    "chin": (-0.1, 0.03),
+    "folded": (-0.2, -0.12),
+}
 
 
 class Player:
@@ -46,6 +53,8 @@ class Player:
         return ZONE[0] + across * (ZONE[1] - ZONE[0]), ZONE[3] - down * (ZONE[3] - ZONE[2])
 
     def choose(self, label):
+        if self.screen.menu.cursor.at is None:
+            self.move((0.1, 0.05))
         self.move(self.place_of(label))
         self.hold(1.6)
 
@@ -96,6 +105,7 @@ def test_an_arm_that_sinks_while_its_owner_reads_presses_nothing():
 def test_passing_over_a_button_or_a_guessed_hand_presses_nothing():
     pressed = []
     player = Player(page_of("Consent", ["Yes", "No"], pressed))
+    player.move((0.1, 0.1))
     player.move(player.place_of("Yes"))
     player.hold(0.7)
     assert 0.3 < player.screen.menu.dwell.progress < 0.7
@@ -107,6 +117,7 @@ def test_passing_over_a_button_or_a_guessed_hand_presses_nothing():
 def test_hands_do_nothing_when_the_pointer_works_the_buttons():
     pressed = []
     player = Player(page_of("Menu", ["Enrol"], pressed))
+    player.move((0.1, 0.1), by_pointer=True)
     player.move(player.place_of("Enrol"), by_pointer=True)
     player.hold(3, by_pointer=True)
     assert pressed == []
