@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit
+from cuedid_game.cli.common import DataOption, JsonOption, emit, tell
 from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
@@ -19,7 +19,7 @@ def option(name: str, metavar: str, text: str, **limits: Any) -> Any:
 @commands.command()
 def evaluate(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[FOLDER]", help="A public data set, unpacked. Default: your store.")
+        Path | None, typer.Argument(metavar="FOLDER", help="A public data set, unpacked. Default: your store.")
     ] = None,
     data: DataOption = None,
     out: Annotated[Path | None, option("--out", "DIR", "For the report. Default: a new folder here.")] = None,
@@ -27,9 +27,7 @@ def evaluate(
     evidence: Annotated[str | None, option("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
     split: Annotated[
         str,
-        option(
-            "--split", "NAME", "auto (the default), days, sessions, seated, recordings, one-visit, random or cameras."
-        ),
+        option("--split", "NAME", "auto, days, sessions, seated, recordings, one-visit, random or cameras."),
     ] = "auto",
     per_cue: Annotated[int | None, option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)] = None,
     splits: Annotated[int | None, option("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
@@ -52,7 +50,14 @@ def evaluate(
     from cuedid_game.paths import data_folder
     from cuedid_game.storage.store import Store
 
-    out = check_destination(out or _unused_folder())  # before the long run, not after it
+    out = out or _unused_folder()
+    if folder and _holds_walks(folder):
+        from cuedid_game.cli.walk import experiments
+
+        tell("These are walks, which have no cues. Running `cuedid walk experiments`, with --out and --jobs alone.")
+        experiments(folder, out, jobs=jobs or -1, as_json=as_json)
+        return
+    out = check_destination(out)  # before the long run, not after it
     variant = _given(metric=metric, timing=timing, n_poses=poses, response_types=response_types)
     evaluation = run(
         folder or Store(data_folder(data)),
@@ -66,6 +71,12 @@ def evaluate(
     )
     report = evaluation.save(out).absolute()
     emit({"report": str(report)} | evaluation.as_json(), f"{evaluation}\n\nReport: {report}", as_json)
+
+
+def _holds_walks(folder: Path) -> bool:
+    from cuedid_game.evaluation.datasets import folders, gait
+
+    return list(folders.find_datasets(folder)) == [gait.NAME]
 
 
 def _given(**options: Any) -> dict[str, Any]:

@@ -81,6 +81,15 @@ def test_the_command_evaluates_a_simulated_store_and_labels_it(store, tmp_path):
     assert store.rows("SELECT count(*) FROM exports")[0][0] == 3
 
 
+def test_the_command_hands_walks_to_the_walk_experiments(store, tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr("cuedid_game.cli.walk.experiments", lambda *given, **options: calls.append((*given, options)))
+    (tmp_path / "Person001").mkdir()
+    (tmp_path / "Person001/1.txt").touch()
+    assert command(store, tmp_path, "--out", tmp_path / "out").exit_code == 0
+    assert calls == [(tmp_path, tmp_path / "out", {"jobs": 1, "as_json": False})]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [([], "Nobody is enrolled"), (["--metric", "l2"], "Add --method paper"), (["--out", __file__], "Cannot write")],
