@@ -15,7 +15,8 @@ RIGHT_HAND = [Joint.WRIST_RIGHT, Joint.HAND_RIGHT, Joint.HAND_TIP_RIGHT, Joint.T
 _SPINE = {0: -0.05, 1: 0.2, 20: 0.42, 2: 0.5, 3: 0.65}
 _SIDES = {
     (4, 8): (0.18, 0.42), (5, 9): (0.2, 0.12), (6, 10): (0.2, -0.14), (7, 11): (0.2, -0.21), (21, 23): (0.2, -0.28),
-    (22, 24): (0.18, -0.22), (12, 16): (0.08, -0.06), (13, 17): (0.1, -0.5), (14, 18): (0.1, -0.94), (15, 19): (0.1, -1),
+    (22, 24): (0.18, -0.22), (12, 16): (0.08, -0.06), (13, 17): (0.1, -0.5), (14, 18): (0.1, -0.94),
+    (15, 19): (0.1, -1),
 }  # fmt: skip
 
 
@@ -43,10 +44,12 @@ class Rig:
 
     def __init__(self, plan=("swoop-right",), **settings):
         self.game = Game(header(plan=plan, **settings), Planned(plan))
-        self.time_s = 0.0
+        self.time_s, self.shaking = 0.0, []
 
     def step(self, joints=None, *, present=True, signal=True):
         self.time_s += 1 / 30
+        joints = standing() if joints is None else joints.copy()
+        joints[self.shaking, 0] += 0.2 * np.sin(15 * self.time_s)
         return self.game.step(Frame(self.time_s, (body(joints),) if present else (), signal=signal))
 
     def hold(self, seconds, joints=None, **options):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cuedid_game.app.consent import ask_consent
@@ -11,9 +12,10 @@ from cuedid_game.app.view import Mood, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Planned, make_plan
 from cuedid_game.game.reach import cues_for_mode
-from cuedid_game.game.records import Purpose, Session
+from cuedid_game.game.records import Header, Purpose, Session
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import SHORT_ID, Consent, Person, clean_name
+from cuedid_game.storage.store import Store
 
 if TYPE_CHECKING:
     from cuedid_game.recognition.recognizer import Recognizer
@@ -72,50 +74,78 @@ def enrol(
     agreed = known and not station.unattended and (yield from station.do(store.has_consented, known.id, wording))
     if not (agreed or consent or (consent := (yield from ask_consent(station)))):
         return None
+    needs_practice = known is None and not station.headless and station.source.kind != SourceKind.SIMULATED
+    if needs_practice and not (yield from _practise(station, name)):
+        return None
+    player = station.player
     if known is None:
-        if (
-            not station.headless
-            and station.source.kind != SourceKind.SIMULATED
-            and not (yield from _practise(station, name))
-        ):
-            return None
         assert consent is not None
-        person = yield from station.do(store.add_person, name, consent)
-    else:
-        person = known
-        if consent:
-            yield from station.do(store.record_consent, person.id, consent)
-    return (yield from _play(station, person, joining))
+        known = yield from station.do(store.add_person, name, consent)
+    elif consent:
+        yield from station.do(store.record_consent, known.id, consent)
+    return (yield from _enrol_person(station, known, joining, player))
 
 
-def _play(station: Station, person: Person, joining: Joining) -> Script[Enrolled]:
-    """Play an enrolment for someone who has consented, or the rest of one that was cut short."""
+def _enrol_person(station: Station, person: Person, joining: Joining, player: int | None) -> Script[Enrolled]:
+    """Enrol the ``player`` who has consented, or go on with an enrolment that was cut short."""
     library, store, kind = station.library, station.library.store, station.source.kind
-    earlier = library.model(kind)
+    earlier_model = yield from station.wait(library.model(kind))
     stopped = yield from station.do(store.unfinished_enrolment, person.id, kind)
     rest = _rest_of(station, stopped) if stopped and joining != Joining.REFRESH else ()
-    model = yield from station.wait(earlier)
-
-    plan = rest or full_plan(station)
-    best = yield from station.do(store.best_score, person.id)
-    play = Play(station.header(Purpose.ENROLMENT, plan), Planned(plan), f"Getting to know {person.name}", best)
-    play.keep(library, person.id)
-    if stopped:
-        yield from station.do(store.finish, stopped.header.id)
-    yield from station.run(play, lambda: _still_the_same(station, person.name))
-    yield from station.do(play.saved)
-
+    play = yield from _play(station, person, rest or full_plan(station), player, joining)
     session, complete = play.session(), play.game.director.finished
-    n_usable = sum(trial.usable for trial in session.trials)
-    if complete and joining == Joining.REFRESH and n_usable > len(plan) / 2:
-        yield from station.do(store.retire_visits, person.id, kind, session.header.id)
     yield from station.do(store.record_score, person.id, play.game.score.points)
-    other = yield from station.wait(library.think(_lookalike, model, session, person))
+    if stopped and play.kept:
+        yield from station.do(store.finish, stopped.header.id)
+    if complete:
+        yield from station.do(_finish_refresh, store, person, session)
+
+    other = yield from station.wait(library.think(_lookalike, earlier_model, session, person))
     lookalike = (yield from station.do(store.person, other)) if other else None
     model = yield from station.wait(library.model(kind))
     needs_more = model is None or person.id not in model.classes_ or model.needs_more(person.id)
     added_to = joining != Joining.NEW
     return Enrolled(person, session, added_to, bool(rest), complete, play.game.score.points, lookalike, needs_more)
+
+
+def _play(
+    station: Station, person: Person, plan: tuple[str, ...], player: int | None, joining: Joining
+) -> Script[Play]:
+    """Play and store a plan. If another body takes over before the first hit, what was recorded until then goes."""
+    store = station.library.store
+    best = yield from station.do(store.best_score, person.id)
+    while True:
+        play = Play(station.header(Purpose.ENROLMENT, plan), Planned(plan), f"Getting to know {person.name}", best)
+        play.player, player = player, None
+        play.keep(station.library, person.id)
+        if joining == Joining.REFRESH:
+            yield from station.do(store.set_setting, _refresh_setting(person, play.header), play.header.id)
+        ended = yield from station.run(play, partial(_goes_on, station, play, person.name))
+        replaced = not ended and not play.begun
+        if replaced:
+            play.discard()
+        yield from station.do(play.saved)
+        if not (replaced and (station.headless or (yield from still_the_same(station, person.name)))):
+            return play
+
+
+def _goes_on(station: Station, play: Play, name: str) -> Script[bool]:
+    return play.begun and (yield from still_the_same(station, name))
+
+
+def _refresh_setting(person: Person, header: Header) -> str:
+    """Where the first session of a fresh start is noted, since the start may take more than one."""
+    return f"refreshing {header.source} {person.id}"
+
+
+def _finish_refresh(store: Store, person: Person, last: Session) -> None:
+    """If this enrolment ends a fresh start and most of its cues were hit, set the visits before that aside."""
+    setting = _refresh_setting(person, last.header)
+    first = store.setting(setting)
+    if first and 2 * sum(trial.usable for trial in last.trials) > len(last.header.plan):
+        if store.has_session(first):
+            store.retire_visits(person.id, last.header.source, first)
+        store.set_setting(setting, "")
 
 
 def enrolled_page(enrolled: Enrolled) -> Page:
@@ -126,6 +156,8 @@ def enrolled_page(enrolled: Enrolled) -> Page:
     if not enrolled.n_responses:
         return Page("No asteroid was hit", "So there was nothing to learn from. Try again, or choose an easier mode.")
     advice = "One more game would help me to know you." if enrolled.needs_more else "I should know you next time."
+    if n_left_out := len(enrolled.session.remaining()):
+        advice = f"I left out {n_left_out} of the asteroids, which were out of your reach or my view."
     if enrolled.lookalike:
         advice = "You move much like someone who is enrolled already. If that is you, please tell the operator."
     return Page(f"Nice to meet you, {name}!", f"You scored {enrolled.score:,}. {advice}", mood=Mood.GREETING)
@@ -143,7 +175,7 @@ def _practise(station: Station, name: str) -> Script[bool]:
     """One asteroid that is not recorded. False means that the player gave up."""
     plan = full_plan(station)[:1]
     play = Play(station.header(Purpose.PLAY, plan), Planned(plan), "Practice")
-    yield from station.run(play, lambda: _still_the_same(station, name))
+    yield from station.run(play, lambda: still_the_same(station, name))
     return play.game.director.finished
 
 
@@ -180,7 +212,7 @@ def _rest_of(station: Station, stopped: Session) -> tuple[str, ...]:
     return stopped.remaining() if same else ()
 
 
-def _still_the_same(station: Station, name: str) -> Script[bool]:
+def still_the_same(station: Station, name: str) -> Script[bool]:
     page = Page(f"Is this still {name}?", "I lost sight of the player for a moment.")
     return bool((yield from station.ask(page, {"Yes, go on": True, "No, stop": False}, seconds=SAME_PERSON_S)))
 

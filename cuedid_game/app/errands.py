@@ -30,7 +30,8 @@ def enrol_once(
     consent = consent_now(station.library.study.protocol.consent, guardian) if consented else None
     enrolled = station.result = yield from enrol(station, name, consent, joining)
     if enrolled is None:
-        raise CuedIdError("Nobody agreed to enrol, so nothing was recorded. If consent was given, add --consent.")
+        hint = "" if consented else " If consent was given beforehand, add --consent."
+        raise CuedIdError(f"The enrolment did not begin, so nothing was recorded.{hint}")
     if not station.headless:
         yield from station.ask(enrolled_page(enrolled), {"Done": None}, seconds=CLOSING_S)
     return enrolled

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from cuedid_game.app.enrolment import ask_name, enrol, enrolled_page, full_plan
-from cuedid_game.app.identification import Identified, disown, vouch
+from cuedid_game.app.enrolment import ask_name, enrol, enrolled_page, full_plan, still_the_same
+from cuedid_game.app.identification import Identified, confirm, disown, vouch
 from cuedid_game.app.panel import leaders
 from cuedid_game.app.play import Play
 from cuedid_game.app.station import Script, Station
@@ -12,10 +12,10 @@ from cuedid_game.app.view import Mood, Page
 from cuedid_game.game.directors import Planned
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
+from cuedid_game.skeleton import SourceKind
 
 GREETING_S = 12.0
 N_TRUTHS_OFFERED = 4
-OVERRULED = "overruled"
 NOT_ME = Page("Sorry about that", "Enrol, and I'll learn to tell you apart.")
 
 
@@ -33,17 +33,22 @@ def greet(station: Station, identified: Identified) -> Script[None]:
     if identified.play.game.abandoned:
         return
     page = verdict_page(identified.verdict, person and station.names[person])
+    if person is None and station.source.kind == SourceKind.POINTER:
+        page = _guess_page(identified, station.names) or page
     if person is None:
         yield from _offer_enrolment(station, page, identified)
         return
-    answer = yield from _ask_with_truths(station, page, {"That's me": True, "Not me": False}, identified, GREETING_S)
+    options = {"That's me": True, "Not me": False}
+    answer = yield from _ask_with_truths(station, page, options, identified, GREETING_S)
+    if identified.overruled:
+        return
     if answer is False:
         yield from disown(station, identified)
         yield from _offer_enrolment(station, NOT_ME, identified)
-    elif answer is True:
-        yield from station.do(station.library.store.confirm, identified.play.header.id, person)
-        yield from play_rounds(station, person, undo=partial(disown, station, identified))
-    elif answer is None and not station.has_left(player):
+        return
+    if answer:
+        yield from confirm(station, identified, person)
+    if not station.has_left(player):
         yield from play_rounds(station, person, undo=partial(disown, station, identified))
 
 
@@ -66,7 +71,7 @@ def play_rounds(
         best = (yield from station.do(store.best_score, person_id)) if person_id else None
         plan = tuple(dict.fromkeys(full_plan(station)))
         play = Play(station.header(Purpose.PLAY, plan), Planned(plan), name, best)
-        yield from station.run(play)
+        yield from station.run(play, partial(still_the_same, station, name if person_id else "the same guest"))
         if not play.game.director.finished:
             return
         points = play.game.score.points
@@ -79,16 +84,26 @@ def play_rounds(
             yield from station.do(store.record_score, person_id, points)
 
 
+def _guess_page(identified: Identified, names: dict[str, str]) -> Page | None:
+    """One puppet serves every mouse, so the model never names its player. Whom it leans to is still worth seeing."""
+    trials = identified.play.game.trials
+    guesses = [person for person in leaders(trials[-1].posterior or {}) if person in names] if trials else []
+    if not guesses or not identified.play.begun:
+        return None
+    text = "A mouse shows too little of you to be sure, or to tell a stranger. A Kinect or a webcam shows more."
+    return Page(f"My guess: {names[guesses[0]]}", text)
+
+
 def _offer_enrolment(station: Station, page: Page, identified: Identified) -> Script[None]:
     options = {"Enrol": join, "Guest game": play_rounds, "Done": None}
-    if callable(chosen := (yield from _ask_with_truths(station, page, options, identified))):
+    if chosen := (yield from _ask_with_truths(station, page, options, identified)):
         yield from chosen(station)
 
 
 def _ask_with_truths(
     station: Station, page: Page, options: dict, identified: Identified, seconds: float | None = None
 ) -> Script:
-    """Ask the player, while the operator can record who it really was. Naming another gives `OVERRULED`."""
+    """Ask the player, while the operator can record who it really was."""
     trials = identified.play.game.trials
     likely = leaders(trials[-1].posterior or {}, N_TRUTHS_OFFERED) if trials else []
     truths = {f"It was {station.names[person]}": person for person in likely if person in station.names}
@@ -97,6 +112,4 @@ def _ask_with_truths(
     if answer not in truths.values():
         return answer
     yield from vouch(station, identified, answer)
-    if identified.verdict.person not in (None, answer):
-        return OVERRULED
-    return (yield from station.ask(page, options, seconds=seconds))
+    return None if identified.overruled else (yield from station.ask(page, options, seconds=seconds))

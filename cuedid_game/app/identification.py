@@ -8,29 +8,36 @@ from cuedid_game.app.station import Script, Station
 from cuedid_game.app.view import Page
 from cuedid_game.game.directors import Identifying
 from cuedid_game.game.records import Purpose
-from cuedid_game.recognition.verdict import Verdict
+from cuedid_game.recognition.verdict import STRANGER, Verdict
 from cuedid_game.skeleton import SourceKind
 
 TITLE = "Working out who you are"
-AFRESH = Page("Starting afresh", "I lost sight of the player, so this may be someone else.")
+LOST = "I lost sight of the player, so this may be someone else."
 AFRESH_S = 2.5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Identified:
-    """A finished identification. One that is ``for_study`` is kept whoever played."""
+    """A finished identification. One that is ``for_study`` is kept whoever played; ``truth`` is who really did."""
 
     play: Play
     verdict: Verdict
     for_study: bool
+    truth: str | None = None
+
+    @property
+    def overruled(self) -> bool:
+        return self.verdict.person is not None and self.truth not in (None, self.verdict.person)
 
 
 def identify(station: Station, consented: bool = False, truth: str | None = None) -> Script[Identified | None]:
-    """Identify the player, starting afresh whenever they may have changed. None means that nobody is enrolled.
+    """Identify the player, starting afresh whenever they may have changed.
 
+    None means that nobody is enrolled or, at a kiosk, that the player changed: the next one has not asked to play.
     ``consented`` and ``truth`` are the operator's word about whoever plays first: a study's consent, and their id.
-    A real player's session stays in memory, and reaches the store only once it is attributed to someone enrolled,
-    unless they consented to a study that keeps every session.
+
+    A real player's session stays in memory unless they consented to a study that keeps every session. It reaches the
+    store once it is attributed to someone enrolled; at a kiosk, a verdict is not enough for that.
     """
     library, store, protocol = station.library, station.library.store, station.library.study.protocol
     while True:
@@ -48,11 +55,17 @@ def identify(station: Station, consented: bool = False, truth: str | None = None
             play.keep(library)
         if (yield from station.run(play)):
             break
-        consented, truth = False, None
-        yield from station.ask(AFRESH, seconds=AFRESH_S)
+        text = f"{LOST} The true identity that was given no longer applies." if truth and play.begun else LOST
+        if play.begun:
+            consented, truth = False, None
+        else:
+            play.discard()
+        if station.unattended:
+            return None
+        yield from station.ask(Page("Starting afresh", text), seconds=AFRESH_S)
 
     identified = Identified(play, director.verdict, for_study)
-    if identified.verdict.person and not play.kept:
+    if identified.verdict.person and not station.unattended:
         play.keep(library)
     yield from station.do(play.saved)
     if truth:
@@ -60,23 +73,29 @@ def identify(station: Station, consented: bool = False, truth: str | None = None
     return identified
 
 
+def confirm(station: Station, identified: Identified, person_id: str) -> Script[None]:
+    """Add the session to a person's gallery, on the player's own word."""
+    identified.play.keep(station.library)
+    yield from station.do(identified.play.saved)
+    yield from station.do(station.library.store.confirm, identified.play.header.id, person_id)
+
+
 def vouch(station: Station, identified: Identified, truth: str) -> Script[None]:
     """Record who really played: a person's id or `STRANGER`."""
-    play, library = identified.play, station.library
-    if truth not in station.names and not identified.for_study:
+    play, library, identified.truth = identified.play, station.library, truth
+    if truth == STRANGER and not identified.for_study:
         yield from disown(station, identified)
         return
-    if not play.kept:
-        play.keep(library)
-        yield from station.do(play.saved)
+    play.keep(library)
+    yield from station.do(play.saved)
     yield from station.do(library.store.set_truth, play.header.id, truth)
 
 
 def disown(station: Station, identified: Identified) -> Script[None]:
-    """The verdict was wrong, so the session belongs to nobody who consented, unless a study keeps it."""
-    play, store = identified.play, station.library.store
-    if identified.for_study:
-        yield from station.do(store.unconfirm, play.header.id)
-    elif play.kept:
+    """The verdict was wrong. The session goes, unless a study keeps it or it is known to be an enrolled person's."""
+    play = identified.play
+    if identified.for_study or identified.truth not in (None, STRANGER):
+        yield from station.do(station.library.store.unconfirm, play.header.id)
+    else:
         play.discard()
         yield from station.do(play.saved)

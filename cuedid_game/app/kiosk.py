@@ -8,6 +8,7 @@ from cuedid_game.app.greeting import greet, join, play_rounds
 from cuedid_game.app.identification import identify
 from cuedid_game.app.station import Script, Station
 from cuedid_game.app.view import Mood, Page
+from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Arms, Posture
 from cuedid_game.sources.source import SourceError
 
@@ -15,7 +16,7 @@ INVITATION = "Step up to play. This game can tell who you are from how you move.
 GUEST = "A guest game recognises nobody and keeps nothing."
 TRAINED = f"Play, and I'll work out who you are from how you move.\n{GUEST}"
 UNTRAINED = f"Enrol, and I'll learn to know you by how you move.\n{GUEST}"
-RECONNECT_S = 5.0
+TROUBLE_S = 5.0
 
 MODE_ROWS: dict[str, dict[str, dict[str, object]]] = {
     "Body": {posture.replace("-", " ").capitalize(): {"posture": posture} for posture in Posture},
@@ -39,9 +40,11 @@ def kiosk(station: Station, connector: Connector, spec: str | None = None) -> Sc
             lingering = player
         except SourceError as error:
             station.use(None)
-            yield from station.ask(Page("The sensor stopped", str(error), mood=Mood.TROUBLE), seconds=RECONNECT_S)
+            yield from station.ask(Page("The sensor stopped", str(error), mood=Mood.TROUBLE), seconds=TROUBLE_S)
             yield from connector.connect(station, station.source_spec)
             lingering = None
+        except CuedIdError as error:  # a full disk, say, or the player being erased from another terminal
+            yield from station.ask(Page("That didn't work", str(error), mood=Mood.TROUBLE), seconds=TROUBLE_S)
         station.forget_player()
 
 

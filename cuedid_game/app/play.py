@@ -37,14 +37,20 @@ class Play:
     def kept(self) -> bool:
         return self._library is not None
 
+    @property
+    def begun(self) -> bool:
+        """Whether anyone has really played yet. Until then, the body in view may be a bystander's."""
+        return self.game.score.points > 0
+
     def command(self, command: Command) -> None:
         self._commands.append(command)
 
     def step(self, frame: Frame, player: int | None) -> bool:
         """Play a frame. If it may show someone else, it is played as an empty one and the answer is False."""
         self.player = self.player or player
-        same = player is None or player == self.player
-        if not same or self.game.wait == Wait.PAUSED:
+        paused = self.game.wait == Wait.PAUSED
+        same = paused or player in (None, self.player)
+        if paused or not same:
             frame = replace(frame, bodies=())
         for command in self._commands:
             self._inputs.append(Input(time_s=frame.time_s, command=command))
@@ -60,6 +66,8 @@ class Play:
 
     def keep(self, library: Library, person_id: str | None = None) -> None:
         """Store the session: whole if it has ended, and otherwise as it goes."""
+        if self.kept:
+            return
         if self._finished:
             self._writes.append(library.submit(library.store.save, self.session(), person_id))
         else:

@@ -19,6 +19,7 @@ from cuedid_game.app.view import Choice, Figure, Page, Panel, View
 from cuedid_game.game.directors import Identifying
 from cuedid_game.game.protocol import PlayMode, Posture
 from cuedid_game.game.records import Header, Purpose
+from cuedid_game.game.rules import Wait
 from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import Frame, level
 from cuedid_game.sources.source import Scene, Source, SourceError
@@ -30,6 +31,7 @@ Script: TypeAlias = Generator[None, None, T]
 LONGEST_STEP_S = 0.25
 ANSWER_S = 600.0
 UNATTENDED_ANSWER_S = 60.0
+UNATTENDED_LOST_S = 15.0
 SHOW_WAIT_AFTER_S = 0.3
 FASTEST_SHOWN = 3.0
 
@@ -201,10 +203,12 @@ class Station:
         feed, self.last_play = self.feed, play
         try:
             while not play.game.over and not feed.source.exhausted:
-                self.play, feed.hold = play, True
+                self.play, feed.hold = play, play.begun
                 self._back = play.game.abandon if self.unattended else None
                 if self.headless:  # nothing paces the game, so it must not run ahead of the disk
                     play.saved()
+                if self.unattended and play.game.wait == Wait.LOST and play.game.waited_s > UNATTENDED_LOST_S:
+                    play.game.abandon()
                 yield
                 if self.frame and not play.step(self.frame, self.player):
                     self.play, feed.hold = None, False

@@ -113,7 +113,9 @@ def enroll(
     script = partial(enrol_once, connector(), source, clean_name(name), consent, guardian, joining)
     enrolled = Launch(data, protocol, headless, posture, arms, slow, fullscreen, operator, mute).run(script)
     if enrolled is None:
-        raise CuedIdError(f"The window was closed. What {name} played is saved: enrol again to go on from there.")
+        raise CuedIdError(
+            "The window was closed. Any responses so far are saved, and enrolling again goes on from them."
+        )
     _report_enrolment(enrolled, as_json)
 
 
@@ -141,6 +143,8 @@ def identify(
 
     if source and source.startswith("file:"):  # a recording cannot respond to cues, so it is scored as it is
         files = [*(files or ()), Path(source.removeprefix("file:")).expanduser()]
+    if files and truth:
+        raise CuedIdError("Files are scored and not stored, so --truth has no use. `cuedid import` stores them.")
     if files:
         facts = _identify_files(files, data, protocol)
     else:
@@ -181,6 +185,8 @@ def _report_enrolment(enrolled: "Enrolled", as_json: bool) -> None:
         lines.append("This went on from where their last enrolment stopped.")
     if not enrolled.complete:
         lines.append("The game stopped early. Enrol again to go on from there.")
+    elif left_out := enrolled.session.remaining():
+        lines.append(f"Out of reach or of the sensor's view: {', '.join(dict.fromkeys(left_out))}.")
     elif enrolled.needs_more:
         lines.append("One more game would help to recognise them.")
     if enrolled.lookalike:

@@ -51,7 +51,5 @@ def replay(
     if not agrees:
         tell(f"Warning: the rules reach other hits than were recorded, by version {shown.header.version}.")
     facts = session_facts(shown, names) | {"frames": len(shown.track), "same_hits": agrees, "rescored": rescore}
-    text = (
-        describe(facts) if shown.header.cue_set or shown.verdict else f"{len(shown.track)} frames, with no asteroids."
-    )
+    text = describe(facts) if shown.header.cue_set or shown.verdict else f"A recording of {show.duration_s:.0f} s."
     emit(facts, f"{text} This was {RESCORED}." if rescore else text, as_json)

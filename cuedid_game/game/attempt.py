@@ -10,7 +10,7 @@ from cuedid_game.game.flaws import find_flaw
 from cuedid_game.game.flight import Flight
 from cuedid_game.game.records import Flaw, Header, Result, Trial
 from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, SourceKind, Track, level
+from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, Limb, Track, level
 
 _LIMB_OF = {joint: limb for limb, joints in LIMB_JOINTS.items() for joint in joints}
 
@@ -20,7 +20,7 @@ class Attempt:
     """Collects the player's frames while an asteroid flies.
 
     A frame shows the player as they were a latency earlier, so it is matched with the asteroid of that moment.
-    ``restless`` says that they never stood still before the throw.
+    ``swinging`` are the limbs that never came to rest before the throw.
     """
 
     header: Header
@@ -28,7 +28,7 @@ class Attempt:
     cue: Cue
     flight: Flight
     stance: Stance
-    restless: bool = False
+    swinging: set[Limb]
     frames: list[Frame] = field(default_factory=list)
     _joints: list[np.ndarray] = field(default_factory=list)
 
@@ -73,8 +73,7 @@ class Attempt:
         return Hit(_LIMB_OF[contact.joint], (right, up))
 
     def _flaw(self, contact: Contact) -> Flaw | None:
-        if self.restless:
+        if _LIMB_OF[contact.joint] in self.swinging:
             return Flaw.FLAILING
-        can_spike = self.header.source != SourceKind.POINTER  # a mouse really is that quick
         times = np.array([frame.time_s for frame in self.frames])
-        return find_flaw(np.array(self._joints) / self.stance.height_m, times, self.start_s, contact.joint, can_spike)
+        return find_flaw(np.array(self._joints) / self.stance.height_m, times, self.start_s, contact.joint, self.header)

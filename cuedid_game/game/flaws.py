@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cuedid_game.game.records import Flaw
-from cuedid_game.skeleton import Joint
+from cuedid_game.game.records import Flaw, Header
+from cuedid_game.skeleton import LIMB_JOINTS, Limb, SourceKind
 
 # Lengths are in body heights.
 LEAST_MOVE = 0.05
@@ -12,22 +12,22 @@ FASTEST_PER_S = 10.0  # a karate strike is about 8
 FLAILING_TRAVEL = 1.2
 FLAILING_DETOUR = 3.0  # travel over the farthest distance from the start; a reach is about 1.2
 
-EXTREMITIES = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
-# A Kinect's hands, fingers and feet jump about in most recordings, so only the joint that hit is checked among them.
-_STEADY = [0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 13, 14, 16, 17, 18]
+# A Kinect's hands, fingers and feet jump about in most recordings, so of those only the one that hit is checked.
+_STEADY = LIMB_JOINTS[Limb.TRUNK]
 _SAMPLE_S = 0.1
 
 
-def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int, can_spike: bool) -> Flaw | None:
+def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int, header: Header) -> Flaw | None:
     """Judge a hit from ``joints`` (frames, joints, 3), in body heights, from the asteroid's warning to the hit."""
     response = slice(int(np.searchsorted(times, appeared_s)), None)
-    path = joints[response, hitter]
-    if can_spike and (_leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, hitter]])):
+    path, ends = joints[response, hitter], list(header.mode.limbs.values())
+    can_spike = header.source != SourceKind.POINTER  # a mouse really is that quick
+    if can_spike and (_leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, *ends, hitter]])):
         return Flaw.SPIKE
     seen = path[~np.isnan(path[:, 0])]
     if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
         return Flaw.MOTIONLESS
-    if _flails(joints[:, EXTREMITIES], times):
+    if _flails(joints[:, ends], times):
         return Flaw.FLAILING
     return None
 

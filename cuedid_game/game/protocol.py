@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cuedid_game.game.documents import ANY_CASE, Document
+from cuedid_game.skeleton import Joint, Limb
 
 CONSENT = (
     "This game records how your body moves, as a stick figure, and learns to recognise you from it. "
@@ -42,6 +43,16 @@ class PlayMode(Document):
         }
         return ", ".join(name for name, differs in differences.items() if differs)
 
+    @property
+    def limbs(self) -> dict[Limb, Joint]:
+        """The limbs that are played with, and the joint that stands for each. The others may do as they like."""
+        limbs = {Limb.LEFT_ARM: Joint.WRIST_LEFT} if self.arms != Arms.RIGHT else {}
+        if self.arms != Arms.LEFT:
+            limbs[Limb.RIGHT_ARM] = Joint.WRIST_RIGHT
+        if self.posture == Posture.STANDING:
+            limbs |= {Limb.LEFT_LEG: Joint.ANKLE_LEFT, Limb.RIGHT_LEG: Joint.ANKLE_RIGHT}
+        return limbs
+
 
 class EnrolmentSettings(Document):
     order: Annotated[Literal["fixed", "shuffled"], ANY_CASE] = "shuffled"
@@ -52,7 +63,7 @@ class EnrolmentSettings(Document):
 
 class IdentificationSettings(Document):
     method: Annotated[Literal["cuedid", "paper"], ANY_CASE] = "cuedid"
-    evidence: Annotated[Literal["motion", "body", "both"], ANY_CASE] = "motion"
+    evidence: Annotated[Literal["motion", "body", "both"], ANY_CASE] = "both"
     strategy: Annotated[Literal["information-gain", "random"], ANY_CASE] = "information-gain"
     max_cues: int = Field(default=7, ge=1, le=100)
     false_accept_rate: float = Field(default=0.01, gt=0, lt=1)

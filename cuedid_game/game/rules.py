@@ -12,20 +12,20 @@ from cuedid_game.game.flight import Flight, throw
 from cuedid_game.game.protocol import Posture
 from cuedid_game.game.reach import cues_for_mode, is_playable
 from cuedid_game.game.records import Command, Flaw, Header, Purpose, Result, Trial
-from cuedid_game.game.rest import RestWatch
+from cuedid_game.game.rest import SWINGING, RestWatch
 from cuedid_game.game.score import Score
 from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import Frame, level
+from cuedid_game.skeleton import Frame, SourceKind, level
 
 WARNING_S = 0.6
 BETWEEN_CUES_S = 0.7
 REST_PATIENCE_S = 6.0  # not everyone can take the rest pose, so after this long any pose will do
 PATIENCE_S = 60.0
-PAUSE_PATIENCE_S = 30 * 60.0
+LONGEST_LULL_S = 30 * 60.0  # with no asteroid, for whatever reasons
 LONGEST_GAP_S = 0.3
 FROZEN_S = 0.5
 MAX_VOIDS_IN_A_ROW = 20
-UPPER_BODY_DISTANCE = 0.6  # of the protocol's minimum
+NEAR_PLAY = 0.6  # of the minimum distance: for upper-body play, and for a webcam, which only guesses distance
 STEP_BACK_M = 0.1
 
 
@@ -63,8 +63,8 @@ class Game:
         self._commands: list[Command] = []
         self._changed: list[Trial] = []
         self._last: Frame | None = None
-        self._paused = False
-        self._time_s = self._wait_began_s = self._moved_s = self._break_ends_s = -np.inf
+        self._paused = self._skipping = False
+        self._time_s = self._wait_began_s = self._moved_s = self._played_s = self._break_ends_s = -np.inf
 
     @property
     def over(self) -> bool:
@@ -94,7 +94,7 @@ class Game:
         self._changed = []
         self._time_s = frame.time_s
         if self._last is None:
-            self._wait_began_s = self._moved_s = frame.time_s
+            self._wait_began_s = self._moved_s = self._played_s = frame.time_s
         while self._commands:
             self._obey(self._commands.pop(0))
         obstacle = self._obstacle(frame)
@@ -112,6 +112,7 @@ class Game:
         if command in (Command.PAUSE, Command.RESUME):
             self._paused = command == Command.PAUSE
         elif command == Command.SKIP:
+            self._skipping = not self.break_left_s  # with no asteroid in flight, it is the next that is skipped
             self._break_ends_s = -np.inf
             self._void(skipped=True)
         else:
@@ -128,8 +129,8 @@ class Game:
         if not frame.bodies:
             return Wait.LOST
         least_m = self.header.protocol.min_distance_m
-        if self.header.mode.posture == Posture.UPPER_BODY:
-            least_m *= UPPER_BODY_DISTANCE
+        if self.header.mode.posture == Posture.UPPER_BODY or self.header.source == SourceKind.WEBCAM:
+            least_m *= NEAR_PLAY
         if self.wait == Wait.TOO_CLOSE:
             least_m += STEP_BACK_M
         # The farthest joint of the trunk, so that leaning or reaching forwards does not stop the game.
@@ -152,11 +153,9 @@ class Game:
     def _wait_for(self, reason: Wait) -> None:
         if reason != self.wait:
             self.wait, self._wait_began_s = reason, self._time_s
-        last_played_s = self.trials[-1].end_s if self.trials else self._wait_began_s
-        if reason == Wait.PAUSED:
-            self.abandoned |= self.waited_s > PAUSE_PATIENCE_S
-        elif reason not in (Wait.BREAK, Wait.REST):
-            self.abandoned |= self.waited_s > PATIENCE_S or self._time_s - last_played_s > PAUSE_PATIENCE_S
+        self.abandoned |= self._time_s - self._played_s > LONGEST_LULL_S
+        if reason not in (Wait.PAUSED, Wait.BREAK):
+            self.abandoned |= min(self.waited_s, self._time_s - self._break_ends_s) > PATIENCE_S
 
     def _prepare(self, frame: Frame) -> None:
         """Between asteroids: wait for the rest pose, then throw."""
@@ -185,10 +184,9 @@ class Game:
         if cue is None:
             return self._wait_for(Wait.OUT_OF_VIEW)
         flight = throw(cue, stance, frame.time_s + WARNING_S, header.mode.slow)
-        restless = not self._rest.is_still(stance)
-        self._attempt = Attempt(header, len(self.trials), cue, flight, stance, restless)
+        self._attempt = Attempt(header, len(self.trials), cue, flight, stance, self._rest.moving(stance, SWINGING))
         self.stance, self.wait = stance, None
-        return self._fly(self._attempt, frame)
+        return self._void(skipped=True) if self._skipping else self._fly(self._attempt, frame)
 
     def _repeat(self, playable: list[Cue]) -> Cue | None:
         """The last cue, if it is to come again."""
@@ -216,7 +214,7 @@ class Game:
         self.trials.append(trial)
         self._changed.append(trial)
         self.score = self.score.after(trial)
-        self._attempt = None
+        self._attempt, self._skipping, self._played_s = None, False, self._time_s
         self._wait_for(Wait.REST)
         if trial.settled:
             del self._failures[trial.cue]

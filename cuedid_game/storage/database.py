@@ -109,7 +109,9 @@ class Database:
             raise unwritable(self.path, error.strerror) from error
 
     def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path if self.path.exists() else ":memory:", BUSY_TIMEOUT_S, isolation_level=None)
+        db = sqlite3.connect(
+            self.path if self.path.exists() else ":memory:", timeout=BUSY_TIMEOUT_S, isolation_level=None
+        )
         db.row_factory = sqlite3.Row
         try:
             for setting in SETTINGS:

@@ -1,6 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
+from cuedid_game.app.enrolment import Joining
+from cuedid_game.app.errands import enrol_once, identify_once
 from cuedid_game.app.view import Guide, Mood
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
@@ -91,15 +95,24 @@ def test_the_same_player_goes_on_after_being_lost(tmp_path):
         assert [info.n_responses for info in visitor.store.sessions()] == [15]
 
 
-def test_starting_afresh_sets_earlier_visits_aside(home):
+def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
     with visiting(home) as visitor:
         visitor.room.enter(1)
         visitor.press("Ready?", "Enrol")
         visitor.type("ada")
         visitor.press("I know Ada", "I've changed")
         visitor.press("May I record you?", "I agree")
+        visitor.until(lambda view: view.hud and view.hud.done == 9)
+        visitor.act(visitor.view.back)
+        visitor.press("Stopped early", "Done")
+        assert all(info.in_gallery for info in visitor.store.sessions())
+
+        visitor.press("Ready?", "Enrol")
+        visitor.type("ada")
+        visitor.press("I know Ada", "Add to me")
+        visitor.press("May I record you?", "I agree")
         visitor.page("Nice to meet you")
-        assert [info.in_gallery for info in visitor.store.sessions()] == [False, True, True, True]
+        assert [info.in_gallery for info in visitor.store.sessions()] == [False, True, True, True, True]
 
 
 def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
@@ -107,7 +120,7 @@ def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
         visitor.room.enter(2)
         visitor.press("Ready?", "Play")
         visitor.page("Hello, Bo")
-        assert [info.in_gallery for info in identifications(visitor.store)] == [False]
+        assert identifications(visitor.store) == []
         visitor.press("Hello, Bo", "That's me")
         visitor.until(lambda view: view.hud and view.hud.title == "Bo")
         assert [info.in_gallery for info in identifications(visitor.store)] == [True]
@@ -117,12 +130,52 @@ def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
         assert identifications(visitor.store) == []
 
 
-def test_not_me_takes_the_session_out_of_the_store(home):
-    with visiting(home) as visitor:
+def identifying(truth=None):
+    return lambda connector: partial(identify_once, connector, "kinect", False, truth)
+
+
+@pytest.mark.parametrize(("truth", "kept"), [(None, 0), ("Ada", 1)])
+def test_not_me_takes_the_session_out_of_the_store_unless_its_player_is_known(home, truth, kept):
+    with visiting(home, identifying(truth)) as visitor:
         visitor.room.enter(2)
-        visitor.press("Ready?", "Play")
+        visitor.page("Hello, Bo")
+        assert [info.in_gallery for info in identifications(visitor.store)] == [False]
         visitor.press("Hello, Bo", "Not me")
-        visitor.page("Sorry")
+        visitor.until(lambda view: visitor.station.done or (view.page and view.page.title.startswith("Sorry")))
+        assert len(identifications(visitor.store)) == kept
+
+
+def test_a_known_stranger_cannot_claim_the_name_they_were_given(home):
+    with visiting(home, identifying(STRANGER)) as visitor:
+        visitor.room.enter(2)
+        visitor.press("Hello, Bo", "That's me")
+        visitor.until(lambda view: visitor.station.done)
+        assert identifications(visitor.store) == []
+
+
+def test_someone_at_the_side_is_not_enrolled_in_the_players_place(home):
+    def script(connector):
+        return partial(enrol_once, connector, "kinect", "Ada", True, False, Joining.ADD)
+
+    with visiting(home, script) as visitor:
+        visitor.room.bystanders = (body(standing(x=1.1, z=2.8), tracking_id=5),)
+        visitor.until(lambda view: view.hud and visitor.now_s > 2)
+        visitor.room.enter(1)
+        visitor.press("Is this still Ada?", "Yes")
+        visitor.page("Nice to meet you")
+        (info,) = visitor.store.sessions()[3:]
+        assert info.n_responses == 15
+        assert 5 not in visitor.store.load(info.id).track.tracking_ids
+
+
+def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Play")
+        visitor.page("Hello, Ada")
+        forget(Store(home), visitor.store.person("Ada").id)
+        visitor.press("Hello, Ada", "That's me")
+        visitor.page("Ready?")
         assert identifications(visitor.store) == []
 
 
@@ -149,15 +202,23 @@ def test_a_study_keeps_a_stranger_only_with_their_consent(home, answer, kept):
 
 
 def test_a_swap_during_identification_starts_afresh(home):
-    with visiting(home) as visitor:
+    with visiting(home, identifying()) as visitor:
         visitor.room.enter(1)
-        visitor.press("Ready?", "Play")
         visitor.until(lambda view: view.flight)
         visitor.room.enter(3)
         visitor.page("Starting afresh")
         visitor.page("Hello, Cy")
         (info,) = identifications(visitor.store)
         assert len(set(visitor.store.load(info.id).track.tracking_ids.tolist())) == 1
+
+
+def test_at_a_kiosk_a_newcomer_is_not_identified_before_they_ask(home):
+    with visiting(home) as visitor:
+        visitor.room.enter(1)
+        visitor.press("Ready?", "Play")
+        visitor.until(lambda view: view.flight)
+        visitor.room.enter(3)
+        assert visitor.until(lambda view: view.page and view.page.choices).page.title == "Ready?"
 
 
 def test_left_alone_it_forgets_the_player_and_their_mode(home):

@@ -5,7 +5,7 @@ from cuedid_game.game.directors import make_plan
 from cuedid_game.game.protocol import EnrolmentSettings, PlayMode
 from cuedid_game.game.records import Command, Flaw, Result
 from cuedid_game.game.rules import PATIENCE_S, REST_PATIENCE_S, Wait
-from cuedid_game.skeleton import Frame, Limb, SourceKind
+from cuedid_game.skeleton import Frame, Joint, Limb, SourceKind
 from tests.figures import CUES, RIGHT_HAND, Rig, body, standing
 
 
@@ -156,3 +156,31 @@ def test_a_seeded_plan_repeats_and_holds_every_cue_in_each_repetition():
     assert plan == make_plan(CUES.cue, settings, seed=4) != make_plan(CUES.cue, settings, seed=5)
     assert sorted(plan[:15]) == sorted(plan[15:]) == sorted(ids)
     assert list(make_plan(CUES.cue, EnrolmentSettings(order="fixed"), seed=4)) == ids
+
+
+def test_a_skip_between_asteroids_skips_the_next():
+    rig = Rig(["halo", "swoop-right"])
+    rig.game.command(Command.SKIP)
+    assert rig.strike().cue == "swoop-right"
+    assert rig.game.trials[0].skipped
+
+
+def test_a_player_may_leave_during_a_rest():
+    rig = Rig(["swoop-right"] * 2, enrolment=EnrolmentSettings(rest_every=1, rest_s=120))
+    rig.strike()
+    rig.hold(100, present=False)
+    assert not rig.game.over
+
+
+def test_a_body_that_flickers_in_and_out_ends_the_game_in_the_end():
+    rig = Rig()
+    for index in range(7300):
+        rig.game.step(Frame(index / 4, (body(),) if index % 2 else ()))
+    assert (rig.game.abandoned, rig.game.trials) == (True, [])
+
+
+def test_a_limb_that_is_not_played_with_may_shake():
+    rig = Rig(mode=PlayMode(posture="seated", arms="right"))
+    rig.shaking = [Joint.WRIST_LEFT, Joint.ANKLE_RIGHT]
+    assert rig.strike().usable
+    assert rig.time_s < REST_PATIENCE_S
