@@ -71,14 +71,16 @@ def neighbour(buttons: Sequence[Button], start: Button, heading: Vector2) -> But
     return min(ahead, key=lambda scored: scored[0])[1] if ahead else start
 
 
-def draw_buttons(canvas: Canvas, buttons: Sequence[Button], largest: float, lit: Collection[int | None]) -> None:
-    """Draw buttons, with the same size of type on all that have the same width."""
+def draw_buttons(
+    canvas: Canvas, buttons: Sequence[Button], largest: float, lit: Collection[int | None], n_shown: int | None = None
+) -> None:
+    """Draw the first ``n_shown`` buttons or all, with the same size of type on all that have the same width."""
     sizes: dict[float, float] = {}
     for button in buttons:
         wanted = min(largest, button.rect.height * 0.56)
         fitted = canvas.fitting_size(button.choice.label, wanted, _room(button))
         sizes[button.rect.width] = min(sizes.get(button.rect.width, wanted), max(fitted, 0.7 * wanted))
-    for button in buttons:
+    for button in buttons[:n_shown]:
         _draw_button(canvas, button, sizes[button.rect.width], button.index in lit)
 
 

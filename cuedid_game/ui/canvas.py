@@ -111,7 +111,7 @@ class Canvas:
         if a != b:
             across = (b - a).normalize().rotate(90)
             # pygame fills to whole pixels only, so the fill stops short and two smooth outlines make the edge.
-            for inset in (0.0, 0.45, 0.8):
+            for inset in (0.0, 0.45, 0.8) if max(radius, end_radius) > 0.8 else (0.0,):
                 near, far = across * max(radius - inset, 0), across * max(end_radius - inset, 0)
                 corners = (a + near, b + far, b - far, a - near)
                 if inset < 0.8:

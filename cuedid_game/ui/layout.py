@@ -39,10 +39,12 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
     gap = 1.5 * _GAP if page.choices and not page.on_name else 0
     room = column.height - emblem_height - field_height - gap
     # The words get the room that they would like, as long as the buttons stay large enough to hold a hand on.
-    spare = room - sum(_heights(canvas, _typeset(canvas, page, column.width, room)))
+    pictures = _typeset(canvas, page, column.width, room)
+    spare = room - sum(_heights(canvas, pictures))
     rows = _rows(page, entry, most=min(max(int(spare / _PITCH[0]), 2), 4))
     buttons_height = min(max(spare, len(rows) * _PITCH[0]), len(rows) * _PITCH[1], room * 0.85)
-    pictures = _typeset(canvas, page, column.width, room - buttons_height)
+    if buttons_height > spare:
+        pictures = _typeset(canvas, page, column.width, room - buttons_height)
 
     heights = [emblem_height, *_heights(canvas, pictures), field_height, gap, buttons_height]
     top = column.centery - sum(heights) / 2

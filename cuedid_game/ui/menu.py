@@ -22,14 +22,14 @@ def identity(page: Page) -> tuple[object, ...]:
 class Menu:
     """One page, from its appearance until another takes its place. ``focus`` is the mouse's or the keys' button."""
 
-    def __init__(self, canvas: Canvas, page: Page, cursor: HandCursor) -> None:
+    def __init__(self, canvas: Canvas, page: Page, cursor: HandCursor, with_player: bool) -> None:
         self.page = page
         self.cursor = cursor
         self.dwell = Dwell()
         self.entry = NameEntry()
         self.age_s = 0.0
         self.focus: int | None = None
-        self.with_player = False
+        self.with_player = with_player
         self.layout = lay_out(canvas, page, self.entry, self.with_player)
 
     def follow(self, canvas: Canvas, page: Page, view: View, elapsed_s: float) -> Button | None:

@@ -47,8 +47,10 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
     for words, place in layout.captions:
         canvas.text(words, 44, MIST, width=place.width, midright=place.midright)
     hovered = menu.dwell.hovered.index if menu.dwell.hovered and menu.dwell.is_ready else None
-    draw_buttons(canvas, layout.buttons, 56, {menu.focus, hovered})
-    if layout.buttons:
+    # The buttons follow the words one by one, which also spreads their typesetting over several frames.
+    n_shown = int(len(layout.buttons) * menu.age_s / _APPEARING_S)
+    if n_shown:
+        draw_buttons(canvas, layout.buttons, 56, {menu.focus, hovered}, n_shown)
         foot = (layout.column.centerx, canvas.rect.bottom - 26)
         canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width, midbottom=foot)
     _draw_cursor(canvas, viewport, menu, view)

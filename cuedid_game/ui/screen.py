@@ -47,7 +47,7 @@ class Screen:
             self.menu = None
         else:
             if self.menu is None or identity(self.menu.page) != identity(view.page):
-                self.menu = Menu(self.canvas, view.page, self._cursor)
+                self.menu = Menu(self.canvas, view.page, self._cursor, with_player=bool(view.figures))
             pressed = self.menu.follow(self.canvas, view.page, view, elapsed_s)
         share = easing(elapsed_s, _VIEWPORT_LAG_S) if self._view.figures else 1.0
         self.viewport = self.viewport.towards(self._framing(view, elapsed_s), share)

@@ -155,7 +155,7 @@ def _fill(pieces: list[tuple[str, int, int]], width_px: int) -> list[str]:
         if used and used + closing > width_px:
             lines[-1:], used = [lines[-1].rstrip(), ""], 0
         lines[-1] += piece
-        used += inner
+        used += inner + 1  # Kerning and rounding make a line a little wider than its pieces.
     return lines
 
 
