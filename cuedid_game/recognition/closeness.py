@@ -29,6 +29,8 @@ CHANCE = 0.65
 """...and in one response, within this much more. It averages out, and it is smaller in a calm game."""
 USUAL_SPREAD = 0.8
 """Where the enrolled differ by a smaller mean square than this, strangers are taken to come nearer in proportion."""
+HALF_BODY = 0.7
+"""Strangers also come nearer in proportion as less of the body is seen, down to this share for half a body."""
 MAX_NEARNESS = 3.0
 FROZEN = 1e-4
 """No sensor reports a living body that swings as little as this."""
@@ -83,7 +85,7 @@ class Closeness:
         sums, weights = departures
         roots = np.sqrt(weights)  # Features that were measured well count for more.
         mean_squares = ratio(dot(sums, sums / (roots + 1e-9)), dot(weights, roots))
-        nearest_stranger = self._lasting + self._passing / n_responses
+        nearest_stranger = (self._lasting + self._passing / n_responses) * np.maximum(coverage(departures), HALF_BODY)
         return zero_unseen(np.minimum(nearest_stranger / (mean_squares + 1e-3), MAX_NEARNESS))
 
     def misfits(self, clips: Sequence[Clip]) -> np.ndarray:
@@ -113,3 +115,8 @@ class Closeness:
     def _in_units(self, differences: np.ndarray) -> np.ndarray:
         scaled = differences / self._units
         return scaled / np.sqrt(1 + scaled * scaled / SATURATION**2)
+
+
+def coverage(departures: np.ndarray) -> np.ndarray:
+    """(clips, people) the share of the features that were seen in both the player and the person."""
+    return np.count_nonzero(departures[1], axis=-1) / departures.shape[-1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from cuedid_game.recognition.calibration import CALIBRATIONS, STEPPING_UP, allowance
 from cuedid_game.recognition.cells import columns_of
-from cuedid_game.recognition.closeness import Closeness
+from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
 from cuedid_game.recognition.features import body_features, motion_and_body_features, motion_features, posture_features
@@ -19,7 +19,7 @@ TRAITS = {"posture": posture_features, "body": body_features}
 
 BATCH_PAIRS = 1000
 """Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
-LEAST_SEEN = 0.15
+LEAST_SEEN = 0.25
 """A clip that shows a smaller share of the features is no evidence."""
 SAME_BUILD = 0.03
 """With both kinds of evidence, the share of strangers who are taken to have the build of the person they resemble."""
@@ -41,10 +41,10 @@ class StyleModel:
             for trait, describe in TRAITS.items()
             if trait in CALIBRATIONS[evidence].weights
         }
-        self._main_trait = next(iter(self.traits.values()))
-        self.is_puppet = self._main_trait.is_puppet
+        self.main_trait = next(iter(self.traits))
+        self.is_puppet = self.traits[self.main_trait].is_puppet
         self._allowance = allowance(self.contrast.reliability)
-        self._separations = separations(self._main_trait.unrest)
+        self._separations = separations(self.traits[self.main_trait].unrest)
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -60,14 +60,20 @@ class StyleModel:
     def begin(self) -> "StyleTally":
         return StyleTally(self)
 
-    def log_ratios(self, likeness: np.ndarray, nearnesses: dict[str, np.ndarray], n: float) -> list[np.ndarray]:
-        """For each view, (..., people) against a stranger after ``n`` responses."""
-        return [
-            CALIBRATIONS[view].log_ratios(
-                nearnesses | {"likeness": seen, "allowance": self._allowance}, n, self.n_people
-            )
-            for view, seen in zip(self.views, likeness, strict=True)
-        ]
+    def log_ratios(
+        self, likeness: np.ndarray, departures: dict[str, np.ndarray], counts: dict[str, float]
+    ) -> np.ndarray:
+        """(views, clips, people) against a stranger, from the mean likeness and each trait's departures and count."""
+        scores = {name: trait.nearness(departures[name], counts[name]) for name, trait in self.traits.items()}
+        scores["allowance"] = self._allowance
+        # Among fewer features, chance likenesses are larger.
+        likeness = likeness * coverage(departures[self.main_trait]) ** 0.25
+        return np.array(
+            [
+                CALIBRATIONS[view].log_ratios(scores | {"likeness": seen}, counts[self.main_trait], self.n_people)
+                for view, seen in zip(self.views, likeness, strict=True)
+            ]
+        )
 
     def contexts_of(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
         """(clips,) each cue in its clip's play mode. Failing that, the mode, or else the cue, that fits it best."""
@@ -75,7 +81,9 @@ class StyleModel:
         contexts = np.array([modes.get(clip.mode, -1) for modes, clip in zip(choices, clips, strict=True)])
         rows = np.flatnonzero(contexts < 0).tolist()
         if rows:
-            for row, misfits in zip(rows, self._main_trait.misfits([clips[row] for row in rows]), strict=True):
+            for row, misfits in zip(
+                rows, self.traits[self.main_trait].misfits([clips[row] for row in rows]), strict=True
+            ):
                 contexts[row] = min(choices[row].values() or range(len(misfits)), key=misfits.__getitem__)
         return contexts
 
@@ -87,8 +95,8 @@ class StyleModel:
 
     def _score(self, clips: Sequence[Clip], context: int) -> np.ndarray:
         likeness = self.contrast.likeness(self.describe(clips), context)
-        nearnesses = {name: trait.nearness(trait.departures(clips, context), 1) for name, trait in self.traits.items()}
-        return self.log_ratios(likeness, nearnesses, 1)[0]
+        departures = {name: trait.departures(clips, context) for name, trait in self.traits.items()}
+        return self.log_ratios(likeness, departures, dict.fromkeys(self.traits, 1.0))[0]
 
 
 class StyleTally:
@@ -102,25 +110,18 @@ class StyleTally:
         self._model = model
         self._repeats: Counter[object] = Counter()
         self._n_responses = 0.0
-        self._likeness = np.zeros((len(model.views), model.n_people), np.float32)
+        self._likeness = np.zeros((len(model.views), 1, model.n_people))
         self._departures: dict[str, np.ndarray] = {}
-        self._n_measured = dict.fromkeys(model.traits, 0.0)
+        self._counts = dict.fromkeys(model.traits, 0.0)
 
     @property
     def log_likelihood(self) -> np.ndarray:
-        model, n = self._model, self._n_responses
-        nearnesses = {
-            trait: model.traits[trait].nearness(sums, self._n_measured[trait])[0]
-            for trait, sums in self._departures.items()
-        }
-        if n:
-            views = model.log_ratios(self._likeness / n, nearnesses, n)
-        elif nearnesses:
-            views = [STEPPING_UP.log_ratios(nearnesses, 1, model.n_people), np.zeros(model.n_people)][
-                : len(model.views)
-            ]
-        else:
-            views = [np.zeros(model.n_people)]
+        model, views = self._model, np.zeros_like(self._likeness[:, 0])
+        if self._n_responses:
+            views = model.log_ratios(self._likeness / self._n_responses, self._departures, self._counts)[:, 0]
+        elif self._departures:
+            body = model.traits["body"].nearness(self._departures["body"], self._counts["body"])
+            views[0] = STEPPING_UP.log_ratios({"body": body[0]}, 1, model.n_people)
         # Through a puppet, a stranger is as likely to move like this as the enrolled are, so nobody is ever named.
         stranger = np.logaddexp.reduce(views[0]) - np.log(model.n_people) if model.is_puppet else _stranger(views)
         return np.array([*views[0].tolist(), stranger])
@@ -132,7 +133,7 @@ class StyleTally:
         context = self._model.contexts_of([clip], [cue])[0]
         weight = self._count(context if cue is None else cue)
         self._n_responses += weight
-        self._likeness += weight * self._model.contrast.likeness(features, context)[:, 0]
+        self._likeness += weight * self._model.contrast.likeness(features, context)
         for trait in self._model.traits:
             self._measure(trait, clip, context, weight)
         return True
@@ -152,10 +153,10 @@ class StyleTally:
     def _measure(self, trait: str, clip: Clip, context: int | None, weight: float) -> None:
         departures = weight * self._model.traits[trait].departures([clip], context)
         self._departures[trait] = departures + self._departures.get(trait, 0)
-        self._n_measured[trait] += weight
+        self._counts[trait] += weight
 
 
-def _stranger(views: list[np.ndarray]) -> float:
+def _stranger(views: np.ndarray) -> float:
     """The stranger's log likelihood: 0, unless there is a view of motion alone beside that of both.
 
     Then a stranger of the same build explains all that the body adds. So the body can rule a person out, but it can
