@@ -1,72 +1,46 @@
 """From scores to odds: how much likelier the responses are from an enrolled person than from a stranger.
 
-The scores are built to mean the same in any gallery, so one logistic regression with a few fixed weights serves all.
-docs/accuracy.md says what the weights were tuned on and where they were checked. The biases are set lower than they
-were fitted, most of all for small galleries, as a margin for sensors and people that were not tried.
+Both scores are built to mean the same in any gallery, so one formula with a few constants serves all. docs/accuracy.md
+says what they were tuned on and where they were checked. The bars for nearness are set higher than they were tuned, as
+a margin for sensors and people that were not tried.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 RELIABILITY_RANGE = (0.4, 0.8)
 """The upper end is as well as people repeat themselves on another visit, however steady their enrolment was."""
+HANDOVER = 0.8
+"""The share of the weight of nearness that a large gallery makes needless."""
 
 
 @dataclass(frozen=True)
-class Weight:
-    """A weight that changes with k, the number of independent responses, and with the size of the gallery.
-
-    Its value is ``base + early / k + crowd * (crowded + crowded_early / k)``, where crowd is 0 for one enrolled person
-    and tends to 1 for many. The more people there are to compare, the more likeness is trusted over nearness.
-    """
-
-    base: float = 0.0
-    early: float = 0.0
-    crowded: float = 0.0
-    crowded_early: float = 0.0
-
-    def at(self, n_responses: float, n_people: int) -> float:
-        crowd = (n_people - 1) / (n_people + 2)
-        return self.base + self.early / n_responses + crowd * (self.crowded + self.crowded_early / n_responses)
-
-
 class Calibration:
-    """The log of the likelihood ratio is ``bias``, plus each named score times its weight."""
+    """Each score speaks for a person by its weight times how far it is above its bar."""
 
-    def __init__(self, bias: Weight, **weights: Weight) -> None:
-        self.bias, self.weights = bias, weights
+    nearness_weight: float
+    nearness_bar: float
+    likeness_weight: float
+    likeness_bar: float
 
-    def log_ratios(self, scores: Mapping[str, np.ndarray], n_responses: float, n_people: int) -> np.ndarray:
-        """(..., people) from ``scores`` of that shape."""
-        terms = (weight.at(n_responses, n_people) * scores[name] for name, weight in self.weights.items())
-        return np.asarray(self.bias.at(n_responses, n_people) + sum(terms))
+    def log_ratios(self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, n_people: int) -> np.ndarray:
+        """(..., people) from scores of that shape, which are means over ``n_responses`` independent responses.
+
+        One response carries half the weight of very many, since much of what a player shows is the same in each.
+        Likeness needs people to compare, so its weight grows with the gallery, from 0 for one person.
+        """
+        crowd = (n_people - 1) / (n_people + 2)
+        for_nearness = self.nearness_weight * (1 - HANDOVER * crowd) * (nearness - self.nearness_bar)
+        for_likeness = self.likeness_weight * crowd * (likeness - self.likeness_bar)
+        return (1 - 0.5 / n_responses) * (for_nearness + for_likeness)
 
 
 CALIBRATIONS = {
-    "motion": Calibration(
-        Weight(-9.0, 3.1, -10.7, 7.6),
-        likeness=Weight(0, 0, 34.7, -16.2),
-        allowance=Weight(0, 0, 20.6),
-        posture=Weight(11.0, -3.9, -6.4),
-    ),
-    "body": Calibration(
-        Weight(-8.6, 1.9, -5.9, 4.6),
-        likeness=Weight(0, 0, 14.8, -6.2),
-        allowance=Weight(0, 0, 11.0),
-        body=Weight(13.2, -1.3, -7.0),
-    ),
-    "both": Calibration(
-        Weight(-10.1, 3.1, -10.6, 6.4),
-        likeness=Weight(0, 0, 33.9, -13.0),
-        allowance=Weight(0, 0, 20.6),
-        posture=Weight(6.4, -3.8, -3.5),
-        body=Weight(7.6, 1.3, -5.1),
-    ),
+    "motion": Calibration(12, 0.8, 36, 0.47),
+    "body": Calibration(18, 0.65, 16, 0.7),
+    "both": Calibration(17, 0.7, 38, 0.5),
 }
-STEPPING_UP = Calibration(Weight(-6.7), body=Weight(11.9))
-"""For one look at the body before any response: the weights of "body" for one response and nobody to compare."""
 
 
 def allowance(reliability: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.calibration import CALIBRATIONS, STEPPING_UP, allowance
+from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
 from cuedid_game.recognition.cells import columns_of
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
@@ -14,37 +14,42 @@ from cuedid_game.recognition.features import body_features, motion_and_body_feat
 from cuedid_game.recognition.gallery import Gallery
 from cuedid_game.skeleton import Clip
 
-FEATURES = {"motion": motion_features, "body": body_features, "both": motion_and_body_features}
-TRAITS = {"posture": posture_features, "body": body_features}
+LIKENESS_FEATURES = {"motion": motion_features, "body": body_features, "both": motion_and_body_features}
+NEARNESS_FEATURES = {"posture": posture_features, "build": body_features}
+TRAITS = {"motion": ("posture",), "body": ("build",), "both": ("posture", "build")}
 
-BATCH_PAIRS = 1000
-"""Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
 LEAST_SEEN = 0.25
 """A clip that shows a smaller share of the features is no evidence."""
 SAME_BUILD = 0.03
 """With both kinds of evidence, the share of strangers who are taken to have the build of the person they resemble."""
+BATCH_PAIRS = 1000
+"""Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
 
 
 class StyleModel:
-    """An open-set `ResponseModel` that shares each person's style between cues."""
+    """An open-set `ResponseModel` that shares each person's style between cues.
+
+    Attributes
+    ----------
+    views : list of str
+        The evidence that is weighed. Beside "both" comes "motion", which is all that tells a person from their twin.
+    is_puppet : bool
+        Whether the gallery was enrolled through one rigid figure, as with the pointer. Nobody is then ever named.
+    """
 
     open_set = True
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
         columns = columns_of(gallery)
-        self.n_people, self.describe = len(gallery.people), FEATURES[evidence]
+        self.n_people, self.describe = len(gallery.people), LIKENESS_FEATURES[evidence]
         self.views = [evidence, "motion"] if evidence == "both" else [evidence]
-        widths = [FEATURES[view](gallery.clips[:1]).shape[1] for view in self.views]
+        widths = [LIKENESS_FEATURES[view](gallery.clips[:1]).shape[1] for view in self.views]
         self.contrast = Contrast(columns, self.n_people, self.describe, widths)
-        self.traits = {
-            trait: Closeness(columns, self.n_people, describe)
-            for trait, describe in TRAITS.items()
-            if trait in CALIBRATIONS[evidence].weights
-        }
-        self.main_trait = next(iter(self.traits))
-        self.is_puppet = self.traits[self.main_trait].is_puppet
+        self.traits = {name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name]) for name in TRAITS[evidence]}
+        self._main_trait = TRAITS[evidence][0]
+        self.is_puppet = self.traits[self._main_trait].is_puppet
+        self._separations = separations(self.traits[self._main_trait].unrest)
         self._allowance = allowance(self.contrast.reliability)
-        self._separations = separations(self.traits[self.main_trait].unrest)
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -64,27 +69,23 @@ class StyleModel:
         self, likeness: np.ndarray, departures: dict[str, np.ndarray], counts: dict[str, float]
     ) -> np.ndarray:
         """(views, clips, people) against a stranger, from the mean likeness and each trait's departures and count."""
-        scores = {name: trait.nearness(departures[name], counts[name]) for name, trait in self.traits.items()}
-        scores["allowance"] = self._allowance
+        nearness = {name: trait.nearness(departures[name], counts[name]) for name, trait in self.traits.items()}
         # Among fewer features, chance likenesses are larger.
-        likeness = likeness * coverage(departures[self.main_trait]) ** 0.25
-        return np.array(
-            [
-                CALIBRATIONS[view].log_ratios(scores | {"likeness": seen}, counts[self.main_trait], self.n_people)
-                for view, seen in zip(self.views, likeness, strict=True)
-            ]
-        )
+        likeness = likeness * coverage(departures[self._main_trait]) ** 0.25 + self._allowance
+        log_ratios = []
+        for view, like in zip(self.views, likeness, strict=True):
+            near = np.mean([nearness[name] for name in TRAITS[view]], axis=0)
+            log_ratios.append(CALIBRATIONS[view].log_ratios(near, like, counts[self._main_trait], self.n_people))
+        return np.array(log_ratios)
 
     def contexts_of(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
         """(clips,) each cue in its clip's play mode. Failing that, the mode, or else the cue, that fits it best."""
         choices = [self._contexts.get(cues[row], {}) if cues else {} for row in range(len(clips))]
         contexts = np.array([modes.get(clip.mode, -1) for modes, clip in zip(choices, clips, strict=True)])
-        rows = np.flatnonzero(contexts < 0).tolist()
-        if rows:
-            for row, misfits in zip(
-                rows, self.traits[self.main_trait].misfits([clips[row] for row in rows]), strict=True
-            ):
-                contexts[row] = min(choices[row].values() or range(len(misfits)), key=misfits.__getitem__)
+        if rows := np.flatnonzero(contexts < 0).tolist():
+            misfits = self.traits[self._main_trait].misfits([clips[row] for row in rows])
+            for row, costs in zip(rows, misfits, strict=True):
+                contexts[row] = min(choices[row].values() or range(len(costs)), key=costs.__getitem__)
         return contexts
 
     def separations(self, cue: str) -> np.ndarray:
@@ -119,10 +120,10 @@ class StyleTally:
         model, views = self._model, np.zeros_like(self._likeness[:, 0])
         if self._n_responses:
             views = model.log_ratios(self._likeness / self._n_responses, self._departures, self._counts)[:, 0]
-        elif self._departures:
-            body = model.traits["body"].nearness(self._departures["body"], self._counts["body"])
-            views[0] = STEPPING_UP.log_ratios({"body": body[0]}, 1, model.n_people)
-        # Through a puppet, a stranger is as likely to move like this as the enrolled are, so nobody is ever named.
+        elif self._departures:  # The body alone, each person on their own.
+            nearness = model.traits["build"].nearness(self._departures["build"], self._counts["build"])[0]
+            views[0] = CALIBRATIONS["body"].log_ratios(nearness, np.zeros(1), n_responses=1, n_people=1)
+        # Through a puppet, a stranger is as likely to move like this as the enrolled are.
         stranger = np.logaddexp.reduce(views[0]) - np.log(model.n_people) if model.is_puppet else _stranger(views)
         return np.array([*views[0].tolist(), stranger])
 
@@ -139,8 +140,8 @@ class StyleTally:
         return True
 
     def observe_body(self, clip: Clip) -> None:
-        if "body" in self._model.traits and np.isfinite(body_features([clip])).mean() >= LEAST_SEEN:
-            self._measure("body", clip, None, self._count(None))
+        if "build" in self._model.traits and np.isfinite(body_features([clip])).mean() >= LEAST_SEEN:
+            self._measure("build", clip, None, self._count(None))
 
     def gains(self, cues: Sequence[str], posterior: np.ndarray) -> np.ndarray:
         clarity = [self._model.separations(cue) * novelty(self._repeats[cue]) ** 0.5 for cue in cues]
@@ -163,4 +164,4 @@ def _stranger(views: np.ndarray) -> float:
     raise their odds by no more than 1 / `SAME_BUILD`, and a twin still has to move like them.
     """
     leader = views[0].argmax()
-    return float(np.logaddexp(np.log(1 - SAME_BUILD), np.log(SAME_BUILD) + views[0][leader] - views[-1][leader]))
+    return float(np.logaddexp(np.log(1 - SAME_BUILD), np.log(SAME_BUILD) + views[0, leader] - views[-1, leader]))
