@@ -88,6 +88,11 @@ class Closeness:
         nearest_stranger = (self._lasting + self._passing / n_responses) * np.maximum(coverage(departures), HALF_BODY)
         return zero_unseen(np.minimum(nearest_stranger / (mean_squares + 1e-3), MAX_NEARNESS))
 
+    def has_double(self, person: int) -> bool:
+        """Whether someone else's style is about as near to this person's as the nearest of strangers comes."""
+        mean_squares = mean_seen(self._in_units(np.delete(self._styles, person, axis=0) - self._styles[person]).T ** 2)
+        return bool((mean_squares < NEAREST_STRANGER + CHANCE / 2).any())
+
     def misfits(self, clips: Sequence[Clip]) -> np.ndarray:
         """(clips, contexts) the square distance from each clip to the nearest template in each context."""
         origin = mean_seen(self._centres)

@@ -11,8 +11,8 @@ import numpy as np
 
 from cuedid_game.recognition.arrays import dot, unit
 from cuedid_game.recognition.cache import cached
-from cuedid_game.skeleton import KINECT_V1, Clip, Limb
-from cuedid_game.skeleton.normalise import bone_vectors, even_poses, heading_turn
+from cuedid_game.skeleton import KINECT_V1, Clip, Limb, level
+from cuedid_game.skeleton.normalise import bone_vectors, evenly, heading_turn
 
 N_POSES = 32
 _PERCENTILES = np.array([0.1, 0.5, 0.9])
@@ -31,27 +31,28 @@ _ANGLES = np.array(
 )
 
 _N_POINTS = 6
-N_POSTURE = _N_POINTS * (3 * len(KINECT_V1.bones) + len(_ANGLES))
-"""Motion features start with this many that describe posture, in radians or as parts of a unit vector."""
+_N_POSTURE = _N_POINTS * (3 * len(KINECT_V1.bones) + len(_ANGLES))
+_N_BODY = _N_POINTS * len(KINECT_V1.bones)
+
+
+def motion_and_body_features(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips, features): those of motion, then those of the body."""
+    return cached("motion and body", _describe, clips)
 
 
 def motion_features(clips: Sequence[Clip]) -> np.ndarray:
     """(clips, features): posture, then smoothness, limb planes, speeds, timing, and how the asteroid was met."""
-    return cached("motion", _describe_motion, clips)
+    return motion_and_body_features(clips)[:, :-_N_BODY]
 
 
 def posture_features(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, `N_POSTURE`): each bone's direction and each joint's angle, at three percentiles, rest, start and end."""
-    return motion_features(clips)[:, :N_POSTURE]
+    """(clips, features): each bone's direction and each joint's angle, at three percentiles, rest, start and end."""
+    return motion_and_body_features(clips)[:, :_N_POSTURE]
 
 
 def body_features(clips: Sequence[Clip]) -> np.ndarray:
     """(clips, features): each bone's length in log metres, at the same six points as posture."""
-    return cached("body", _describe_body, clips)
-
-
-def motion_and_body_features(clips: Sequence[Clip]) -> np.ndarray:
-    return np.concatenate([motion_features(clips), body_features(clips)], axis=1)
+    return motion_and_body_features(clips)[:, -_N_BODY:]
 
 
 def swings(features: np.ndarray) -> np.ndarray:
@@ -60,8 +61,9 @@ def swings(features: np.ndarray) -> np.ndarray:
     return np.tile(points[..., 2, :] - points[..., 0, :], _N_POINTS)
 
 
-def _describe_motion(clips: Sequence[Clip]) -> np.ndarray:
-    directions = _facing_forward(unit(_bones(clips)))
+def _describe(clips: Sequence[Clip]) -> np.ndarray:
+    bones = np.array([_bones(clip) for clip in clips], np.float32)
+    directions = _facing_forward(unit(bones[..., :3]))
     durations_s = np.array([[max(clip.duration_s, 0.01)] for clip in clips], np.float32)
     rest, peak = _rest_and_peak(directions)
     angles = np.arccos(dot(directions[:, :, _ANGLES[:, 0]], directions[:, :, _ANGLES[:, 1]]).clip(-1, 1))
@@ -78,22 +80,23 @@ def _describe_motion(clips: Sequence[Clip]) -> np.ndarray:
         np.log(_percentiles(turns) * ((N_POSES - 1) / durations_s[..., None]) + 0.03),
         _timing(turns, durations_s),
         np.array([_describe_hit(clip) for clip in clips], np.float32),
+        _summary(np.log(bones[..., 3]), rest),
     ]
     return np.concatenate([part.reshape(len(clips), -1) for part in parts], axis=1)
 
 
-def _describe_body(clips: Sequence[Clip]) -> np.ndarray:
-    bones = _bones(clips)
-    rest, _ = _rest_and_peak(unit(bones))
-    lengths = _length(bones)
-    return _summary(np.log(np.where(lengths > 0, lengths, np.nan)), rest).reshape(len(clips), -1)
+def _bones(clip: Clip) -> np.ndarray:
+    """(poses, bones, 4): each bone's direction in the upright room, then its length.
 
-
-def _bones(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, poses, bones, 3). A bone that has no length throughout a clip was not really seen."""
-    poses = np.array([even_poses(clip, N_POSES)[:, : KINECT_V1.n_joints] for clip in clips])
-    bones = bone_vectors(poses, KINECT_V1).astype(np.float32)
-    return np.where(dot(bones, bones).sum(axis=1)[:, None, :, None] > 0, bones, np.float32(np.nan))
+    The two are parted before frames are blended, or lengths would leak into directions. A bone of no length is unseen.
+    """
+    vectors = bone_vectors(clip.joints, KINECT_V1)
+    lengths = _length(vectors)[..., None]
+    lengths[lengths == 0] = np.nan
+    bones = evenly(np.concatenate([vectors / lengths, lengths], axis=2), clip.times, N_POSES)
+    if clip.floor is not None:
+        bones[..., :3] = level(bones[..., :3], clip.floor)
+    return bones
 
 
 def _facing_forward(directions: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from cuedid_game.recognition.gallery import Gallery, one_a_clip
 from cuedid_game.recognition.identification import Identification, Strategy
 from cuedid_game.recognition.information import softmax
 from cuedid_game.recognition.response_model import ResponseModel
+from cuedid_game.recognition.style_model import StyleModel
 from cuedid_game.skeleton import Clip
 
 EVIDENCE = ("motion", "body", "both")
@@ -20,7 +21,7 @@ MAX_CUES = 7
 FEW_RESPONSES = 10
 """An enrolment with fewer is too short."""
 MANY_RESPONSES = 45
-"""Beyond this, more responses no longer help to tell look-alikes apart."""
+"""Look-alikes need this many, and so does everyone under a method that shares nothing between cues."""
 
 
 class Recognizer(Estimator):
@@ -114,28 +115,26 @@ class Recognizer(Estimator):
 
     def lookalike(self, clips: Iterable[Clip], cues: Iterable | None = None) -> str | None:
         """The enrolled person whom one player's ``clips``, taken together, would name; always None in a closed set."""
-        clips = list(clips)
-        belief = Belief(self._people(), self._stopping())
-        belief.update(self._weigh(clips, [None] * len(clips) if cues is None else one_a_clip(cues, len(clips), "cues")))
-        return (belief.decide(is_last=False) or belief.undecided()).person if self.model_.open_set else None
+        belief, clips = Belief(self._people(), self._stopping()), list(clips)
+        if not self.model_.open_set:
+            return None
+        tally, labels = (
+            self.model_.begin(),
+            [None] * len(clips) if cues is None else one_a_clip(cues, len(clips), "cues"),
+        )
+        for cue, clip in zip(labels, clips, strict=True):
+            tally.observe(cue, clip)
+        belief.update(tally.log_likelihood)
+        return (belief.decide(is_last=False) or belief.undecided()).person
 
     def needs_more(self, person: str) -> bool:
         """Would another enrolment game help? It would after a short one, or if they could pass for someone else."""
         if person not in self._people():
             return True
         code = self.gallery_.people.index[person]
-        rows = np.flatnonzero(self.gallery_.people.codes == code)
-        if len(rows) < FEW_RESPONSES or len(rows) >= MANY_RESPONSES or not self.model_.open_set:
-            return len(rows) < (FEW_RESPONSES if self.model_.open_set else MANY_RESPONSES)
-        rows, cues = rows[-MAX_CUES:], self.gallery_.cues
-        others = np.delete(self._weigh([self.gallery_.clips[row] for row in rows], cues.names[cues.codes[rows]]), code)
-        return bool(others.max() > others[-1])
-
-    def _weigh(self, clips: list[Clip], cues: Iterable) -> np.ndarray:
-        tally = self.model_.begin()
-        for cue, clip in zip(cues, clips, strict=True):
-            tally.observe(cue, clip)
-        return tally.log_likelihood
+        n_responses = int(np.count_nonzero(self.gallery_.people.codes == code))
+        is_distinct = isinstance(self.model_, StyleModel) and not self.model_.has_double(code)
+        return n_responses < (FEW_RESPONSES if is_distinct else MANY_RESPONSES)
 
     def _people(self) -> list[str]:
         self._require_fit()
@@ -157,8 +156,6 @@ class Recognizer(Estimator):
         if not isinstance(self.method, str):
             return deepcopy(self.method)
         if self.method == "cuedid":
-            from cuedid_game.recognition.style_model import StyleModel
-
             return StyleModel()
         if self.method == "paper":
             from cuedid_game.recognition.paper.model import PaperModel

@@ -20,8 +20,8 @@ TRAITS = {"motion": ("posture",), "body": ("build",), "both": ("posture", "build
 
 LEAST_SEEN = 0.25
 """A clip that shows a smaller share of the features is no evidence."""
-SAME_BUILD = 0.03
-"""With both kinds of evidence, the share of strangers who are taken to have the build of the person they resemble."""
+SAME_BUILD = 0.05
+"""With both kinds of evidence, the share of strangers who are taken to have the build of someone enrolled."""
 BATCH_PAIRS = 1000
 """Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
 
@@ -40,10 +40,10 @@ class StyleModel:
     open_set = True
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
-        columns = columns_of(gallery)
         self.n_people, self.describe = len(gallery.people), LIKENESS_FEATURES[evidence]
         self.views = [evidence, "motion"] if evidence == "both" else [evidence]
         widths = [LIKENESS_FEATURES[view](gallery.clips[:1]).shape[1] for view in self.views]
+        columns = columns_of(gallery)
         self.contrast = Contrast(columns, self.n_people, self.describe, widths)
         self.traits = {name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name]) for name in TRAITS[evidence]}
         self._main_trait = TRAITS[evidence][0]
@@ -93,6 +93,9 @@ class StyleModel:
         if cue not in self._contexts:
             return self._separations.min(axis=0) * 0.7
         return self._separations[list(self._contexts[cue].values())].max(axis=0)
+
+    def has_double(self, person: int) -> bool:
+        return all(trait.has_double(person) for trait in self.traits.values())
 
     def _score(self, clips: Sequence[Clip], context: int) -> np.ndarray:
         likeness = self.contrast.likeness(self.describe(clips), context)
@@ -160,8 +163,9 @@ class StyleTally:
 def _stranger(views: np.ndarray) -> float:
     """The stranger's log likelihood: 0, unless there is a view of motion alone beside that of both.
 
-    Then a stranger of the same build explains all that the body adds. So the body can rule a person out, but it can
-    raise their odds by no more than 1 / `SAME_BUILD`, and a twin still has to move like them.
+    Then a stranger of the same build explains all that the body adds. So the body can rule a person out, but their
+    odds never exceed the likelihood ratio of their motion over `SAME_BUILD`: a twin still has to move like them.
     """
     leader = views[0].argmax()
-    return float(np.logaddexp(np.log(1 - SAME_BUILD), np.log(SAME_BUILD) + views[0, leader] - views[-1, leader]))
+    twin = SAME_BUILD / views.shape[1]
+    return float(np.logaddexp(np.log(1 - twin), np.log(twin) + views[0, leader] - views[-1, leader]))

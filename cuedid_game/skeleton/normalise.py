@@ -3,10 +3,12 @@
 Functions on ``joints`` take (..., joints, 3), so they work on a pose, a clip or a batch of clips. NaN passes through.
 """
 
+from functools import cache
+
 import numpy as np
 
 from cuedid_game.skeleton.clip import Clip
-from cuedid_game.skeleton.geometry import levelling
+from cuedid_game.skeleton.geometry import level
 from cuedid_game.skeleton.joints import Joint, Layout
 
 _LEFT = [Joint.SHOULDER_LEFT, Joint.HIP_LEFT]
@@ -35,11 +37,15 @@ def resample(values: np.ndarray, times: np.ndarray, new_times: np.ndarray) -> np
     return start + share * (values[after] - start)
 
 
+def evenly(joints: np.ndarray, times: np.ndarray, n_poses: int) -> np.ndarray:
+    """``joints`` (frames, joints, values) at ``n_poses`` evenly spaced times, with gaps filled."""
+    new_times = times[0] + np.arange(n_poses) * ((times[-1] - times[0]) / max(n_poses - 1, 1))
+    return resample(fill_unseen(joints, times), times, new_times)
+
+
 def even_poses(clip: Clip, n_poses: int) -> np.ndarray:
     """(n_poses, joints, 3) evenly spaced over the clip, with gaps filled and the sensor's tilt removed."""
-    new_times = clip.times[0] + np.arange(n_poses) * (clip.duration_s / max(n_poses - 1, 1))
-    poses = resample(fill_unseen(clip.joints, clip.times), clip.times, new_times)
-    return poses if clip.floor is None else poses @ levelling(clip.floor).T
+    return level(evenly(clip.joints, clip.times, n_poses), clip.floor)
 
 
 def centre(joints: np.ndarray) -> np.ndarray:
@@ -69,8 +75,8 @@ def heading_turn(across: np.ndarray) -> np.ndarray:
 
 def bone_vectors(joints: np.ndarray, layout: Layout) -> np.ndarray:
     """(..., bones, 3) from parent to child, in the order of ``layout.bones``."""
-    parents, children = np.array(layout.bones).T
-    return joints[..., children, :] - joints[..., parents, :]
+    parents, children = _ends(layout.bones)
+    return joints.take(children, axis=-2) - joints.take(parents, axis=-2)
 
 
 def bone_lengths(joints: np.ndarray, layout: Layout) -> np.ndarray:
@@ -86,3 +92,8 @@ def scale_bones(joints: np.ndarray, layout: Layout, lengths: np.ndarray) -> np.n
     for bone, (parent, child) in enumerate(layout.bones):
         scaled[..., child, :] = scaled[..., parent, :] + bones[..., bone, :]
     return scaled
+
+
+@cache
+def _ends(bones: tuple[tuple[int, int], ...]) -> np.ndarray:
+    return np.transpose(bones)
