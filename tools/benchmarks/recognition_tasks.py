@@ -1,0 +1,64 @@
+"""What the recognition benchmarks share: their data sets, splits and options."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cuedid_game.evaluation.datasets.dataset import Dataset
+from cuedid_game.evaluation.datasets.folders import read_dataset
+from cuedid_game.evaluation.splits import Split, across_recordings, random_split, standing_to_seated
+
+
+@dataclass(frozen=True)
+class Task:
+    """``per_cue`` responses of each person and cue enrol, chosen by ``splitter``."""
+
+    data: str
+    splitter: Callable[[Dataset, int, int], Split]
+    per_cue: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.data}, {self.splitter.__name__.replace('_', ' ')}, {self.per_cue} a cue"
+
+    def split(self, folder: Path, seed: int) -> tuple[Dataset, Split]:
+        dataset = load(folder, self.data)
+        return dataset, self.splitter(dataset, self.per_cue, seed)
+
+
+def one_posture(dataset: Dataset, per_cue: int, seed: int) -> Split:
+    """A random split in which people who both stood and sat only stand."""
+    standing = dataset.postures == "standing"
+    rows = np.flatnonzero(standing | ~np.isin(dataset.people, dataset.people[standing]))
+    split = random_split(dataset.take(rows), per_cue, seed)
+    return Split(rows[split.enrolled], rows[split.probes])
+
+
+HEADLINE = Task("MSRC-12", across_recordings, 4)
+SEATED = Task("IntelliRehabDS", standing_to_seated, 4)
+
+
+@cache
+def load(folder: Path, name: str) -> Dataset:
+    return read_dataset(folder, name)
+
+
+def labelled(dataset: Dataset, rows: np.ndarray) -> tuple[list, np.ndarray, np.ndarray]:
+    """The clips, people and cues at ``rows``: the arguments of ``fit``."""
+    return [dataset.clips[row] for row in rows], dataset.people[rows], dataset.cues[rows]
+
+
+def held_out(dataset: Dataset) -> np.ndarray:
+    """The people whose probes no constant was fitted to: those who come second, fourth and so on when sorted."""
+    return np.unique(dataset.people)[1::2]
+
+
+def options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("folder", type=Path, help="holds the unpacked data sets")
+    parser.add_argument("--splits", type=int, default=10)
+    return parser
