@@ -41,7 +41,7 @@ class PanelPane:
         draw_buttons(canvas, self.buttons, 25, {hovered.index if hovered else None})
         for button in self.buttons[: len(KEYS)]:
             canvas.text(f"F{button.index + 1}", 14, MIST, topleft=button.rect.move(9, 3).topleft)
-        keys = "Tab  panel      F11  full screen      M  mute      Esc  back"
+        keys = "Tab: panel      F11: full screen      M: mute      Esc: back"
         canvas.text(keys, 19, MIST, midbottom=canvas.rect.move(0, -12).midbottom)
 
     def _draw_readings(self) -> None:

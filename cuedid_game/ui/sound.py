@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
 import pygame
+from pygame._sdl2 import audio, sdl2
 
 from cuedid_game.app.view import Mood, View
 from cuedid_game.game.records import Result
@@ -22,9 +23,11 @@ class Sounds:
         self.muted = muted
         self._before = View()
         self._sounds: dict[str, pygame.Sound] = {}
-        with suppress(pygame.error), _quiet_stderr() if sys.platform == "linux" else nullcontext():
-            pygame.mixer.init(buffer=512)
-            self._sounds = {path.stem: pygame.Sound(path) for path in (ASSETS / "sounds").glob("*.wav")}
+        with suppress(pygame.error, sdl2.error), _quiet_stderr() if sys.platform == "linux" else nullcontext():
+            # With no device, Windows's driver waits eight seconds for one, and holds up every thread.
+            if sys.platform != "win32" or has_speakers():
+                pygame.mixer.init(buffer=512)
+                self._sounds = {path.stem: pygame.Sound(path) for path in (ASSETS / "sounds").glob("*.wav")}
 
     def play(self, name: str) -> None:
         if self._sounds and not self.muted:
@@ -52,6 +55,14 @@ def heard(before: View, view: View) -> Iterator[str]:
             yield trial.result.value
         if trial.usable and view.hud:
             yield f"chime-{min(max(view.hud.streak, 1), N_CHIMES) - 1}"
+
+
+def has_speakers() -> bool:
+    sdl2.init_subsystem(sdl2.INIT_AUDIO)
+    try:
+        return bool(audio.get_audio_device_names())
+    finally:
+        pygame.mixer.quit()  # The mixer will not start on a subsystem that is running already.
 
 
 @contextmanager

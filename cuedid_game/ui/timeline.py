@@ -10,7 +10,7 @@ from cuedid_game.ui.theme import CYAN, GOLD, MIST, NAVY, NIGHT, ROSE, SLATE, WHI
 SIZE = (1080, 124)
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 SEEK_S = 3.0
-_KEYS = "Space  {}      Left, Right  {}      Up, Down  speed      Home, End      Click  seek"
+_KEYS = "Space: {}      Left, Right: {}      Up, Down: speed      Home, End or click: seek"
 
 
 def steer(transport: Transport, key: int) -> None:

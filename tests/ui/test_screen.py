@@ -15,7 +15,7 @@ from cuedid_game.skeleton import Joint
 from cuedid_game.ui.asteroids import AFTERMATH_S, N_ROCKS, rock
 from cuedid_game.ui.preview import resting_figure, save_preview
 from cuedid_game.ui.screen import Screen
-from cuedid_game.ui.sound import heard
+from cuedid_game.ui.sound import Sounds, has_speakers, heard
 from tests.ui.stagehand import FLIGHT, page_of, trial_of
 
 STAGE = View(figures=(resting_figure(),), stance=AVERAGE_ADULT)
@@ -111,6 +111,15 @@ def test_sounds_follow_the_game_and_seeks_are_silent():
     assert list(heard(flying, hit)) == ["hit", "chime-2"]
     assert list(heard(flying, replace(hit, last_trial=trial_of(Result.MISS, 1.2)))) == ["miss"]
     assert list(heard(hit, hit)) == list(heard(View(30.0), hit)) == list(heard(View(0.1), hit)) == []
+
+
+@pytest.mark.parametrize("muted", [False, True])
+def test_a_sound_plays_unless_muted(muted, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    assert has_speakers()
+    Sounds(muted).play("greeting")
+    assert pygame.mixer.get_busy() != muted
+    pygame.mixer.quit()
 
 
 def test_a_preview_is_a_png_or_a_clear_refusal(tmp_path):
