@@ -3,6 +3,7 @@
 python -m tools.make_pictures
 """
 
+import itertools
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -49,8 +50,9 @@ def views_of(script, folder):
     with Library(folder, read_study()) as library:
         station = Station(library, script, PlayMode())
         try:
-            for now_s in np.arange(0, 300, STEP_S).tolist():
-                view = station.update(now_s)
+            clock = itertools.count(step=STEP_S)
+            while not station.done:
+                view = station.update(next(clock))
                 station.library.think(int).result()
                 station.library.submit(int).result()
                 yield view
@@ -58,13 +60,13 @@ def views_of(script, folder):
             station.close()
 
 
-def first_identification(views):
-    """The demo from the first warning of its first identification until its greeting ends."""
+def opening(views):
+    """The demo until its first greeting ends, without the enrolments that it hurries through."""
     kept = []
     for view in views:
         if kept and kept[-1].page and not view.page:
-            return kept
-        if kept or (view.flight and view.panel and view.panel.posterior):
+            break
+        if view.page.mood == Mood.GREETING if view.page else view.hud and not view.notice:
             kept.append(view)
     return kept
 
@@ -123,15 +125,17 @@ def film(name, views):
 def main():
     os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
     with TemporaryDirectory() as name:
-        game = first_identification(views_of(demo, Path(name)))
+        views = list(views_of(demo, Path(name)))
         fill_store(Path(name), len(CAST))
         visit = views_of(lambda station: kiosk(station, Connector(), "sim:1"), Path(name))
         menu = next(view for view in visit if view.page and len(view.page.choices) > 1)
         visit.close()
 
-    hit = [n for n in range(1, len(game)) if game[n].hud and game[n].hud.done > game[n - 1].hud.done][-1]
-    photograph("game.png", game[: hit + 4])
-    photograph("operator.png", game[: hit - 3], with_panel=True)
+    game = opening(views)
+    hit = next(index for index, view in enumerate(game) if view.hud.done)
+    photograph("game.png", game[: hit + 5])
+    last = max(index for index, view in enumerate(views) if view.flight and view.panel.posterior)
+    photograph("operator.png", views[last - 40 : last - 1], with_panel=True)
     hand = enumerate([*np.linspace((0.1, 0.08), (0.235, -0.01), 8), *[(0.235, -0.01)] * 16])
     choosing = [replace(menu, time_s=n * STEP_S, figures=(pointing(*at),), by_pointer=False) for n, at in hand]
     photograph("menu.png", choosing)
