@@ -80,8 +80,8 @@ def main(folder: str) -> None:
     excesses = closeness - conditions @ stranger_weights
     regression = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky")
     regression.fit([run.evidence(excess) for run, excess in zip(runs, excesses, strict=True)], are_enrolled)
-    print(f"STRANGER_WEIGHTS = np.array({stranger_weights.round(2).tolist()})")
-    print(f"ODDS_WEIGHTS = np.array({regression.coef_[0].round(2).tolist()})")
+    print(f"STRANGER_WEIGHTS = np.array({stranger_weights.round(1).tolist()})")
+    print(f"ODDS_WEIGHTS = np.array({regression.coef_[0].round(1).tolist()})")
 
 
 if __name__ == "__main__":

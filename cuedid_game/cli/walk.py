@@ -76,7 +76,7 @@ def identify(
     opener, spec = _walkers(files, source, rounds=1 if headless else None)
     watch = Watch(opener, spec, report, method, math.inf if seconds is None else seconds, sys.stdin if labels else None)
     with suppress(KeyboardInterrupt):
-        Launch(data, protocol, headless, fullscreen=fullscreen, operator=operator, mute=True).run(watch)
+        Launch(data, protocol, headless, fullscreen=fullscreen, operator=operator).run(watch)
     if as_json:
         emit(gathered, "", as_json)
 
@@ -106,7 +106,7 @@ def enroll(
     if source and source.lower().startswith("sim:") and "," in source:
         raise CuedIdError("One person enrols at a time. Give one seed, as in sim:1.")
     enrolment = Enrolment(*_walkers(files, source, rounds=None), clean_name(name), consent, guardian, new, body, yes)
-    enrolled = Launch(data, protocol, headless or bool(files), fullscreen=fullscreen, mute=True).run(enrolment)
+    enrolled = Launch(data, protocol, headless or bool(files), fullscreen=fullscreen).run(enrolment)
     if enrolled is None:
         raise CuedIdError("The window was closed, so nothing was stored.")
     person, seconds = enrolled.person, round(enrolled.seconds, 1)

@@ -3,6 +3,7 @@
 FOLDER holds the Kinect gait data. ``verdicts`` also takes any other data set, whose clips then stand in for walks.
 """
 
+import gc
 import sys
 import time
 from collections.abc import Iterator
@@ -109,6 +110,7 @@ def _judge(
     rng = np.random.default_rng(1)
     for _ in range(GALLERIES[n_people]):
         walks = dataset.take(dataset.cues == ("walk" if "walk" in dataset.cues else rng.choice(dataset.cues)))
+        walks = walks.take([np.count_nonzero(walks.people == person) > 1 for person in walks.people])
         recognizer, held_out = draw(walks, n_people, n_walks, None, rng)
         strangers = np.flatnonzero(~np.isin(walks.people, recognizer.classes_))
         for row, seconds in product([*held_out, *rng.choice(strangers, STRANGER_RUNS // GALLERIES[n_people])], lengths):
@@ -119,7 +121,7 @@ def _judge(
 
 
 def speed(walks: Dataset) -> Table:
-    """Six real walks enter together. Nobody may be named, so that all six are looked at to the end."""
+    """Six real walks enter together. Only frames in which none of them has a verdict yet are timed."""
     people = np.unique(walks.people)
     rows = []
     for n_people in (5, len(people)):
@@ -128,6 +130,7 @@ def speed(walks: Dataset) -> Table:
         runs, began_s = Runs(), time.process_time()
         runs.recognizer = WalkRecognizer(threshold=1).fit(clips, enrolled.people)
         fit_s, costs = time.process_time() - began_s, []
+        gc.freeze()  # as the window does
         for first in range(0, 60, 6):
             for frame in _crowd(walks.clips[-1 - first :: -1][:6]):
                 began_s = time.thread_time()

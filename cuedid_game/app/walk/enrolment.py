@@ -64,19 +64,19 @@ class Enrolment:
                 raise CuedIdError(
                     "Nothing was stored, as there was no consent. If it was given beforehand, add --consent."
                 )
-        runs = runs or (yield from self._record_live(station))
+        runs = runs or (yield from _record(station, self.name, wanted))
+        if not (wanted or self.unasked or source.kind == SourceKind.SIMULATED):
+            yield from self._confirm(station, runs)
         person_now, sessions = yield from station.do(
             lambda: register.keep(person or self.name, [run.track() for run in runs], consent)
         )
         return EnrolledWalk(person_now, person is not None, sessions, sum(run.duration_s for run in runs), source.kind)
 
-    def _record_live(self, station: Station) -> Script[list[Run]]:
+    def _confirm(self, station: Station, runs: list[Run]) -> Script[None]:
         """A sensor cannot know that a lone passer-by was not the person who agreed, so someone has to say."""
-        runs = yield from _record(station, self.name, None)
         page = Page(f"Was that always {self.name}?", f"Passes recorded: {len(runs)}. Nobody else's may be stored.")
-        if not self.unasked and not (yield from station.ask(page, {"Yes, store them": True, "No, discard": False})):
+        if not (yield from station.ask(page, {"Yes, store them": True, "No, discard": False})):
             raise CuedIdError(f"Nothing was stored. Enrol again while {self.name} is the only one who walks by.")
-        return runs
 
     def _bodies_in(self, source: RecordedWalkers) -> set[int]:
         """The tracking ids to store: one body of each file."""

@@ -68,8 +68,9 @@ class Desk:
             del self._recent[next(iter(self._recent))]
 
     def choices(self, label: Callable[[Run], str]) -> tuple[Choice, ...]:
-        """The operator's buttons, newest run first."""
-        runs = [run for run, _ in reversed(self._recent.values())][:MOST_OFFERED]
+        """The operator's buttons. A new run takes an old one's place, so that the others stay under the finger."""
+        places = {(number - 1) % MOST_OFFERED: run for number, (run, _) in self._recent.items()}
+        runs = [places[place] for place in sorted(places)]
         return tuple(Choice(f"Label {label(run)}", partial(setattr, self, "_chosen", run)) for run in runs)
 
     def work(self) -> Script[None]:
@@ -111,7 +112,7 @@ class Desk:
             self._recent = {number: entry for number, entry in self._recent.items() if entry[1] > oldest_s}
 
     def _ask_who(self, run: Run) -> Script[None]:
-        page = Page(f"Who was run {run.number}?", "Their walk is stored only if they have agreed.")
+        page = Page(f"Who was run {run.number}?")
         name = yield from self._station.ask(page, {"Cancel": None}, name=True, seconds=REMEMBERED_S)
         if name is None:
             return

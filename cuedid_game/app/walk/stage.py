@@ -10,6 +10,9 @@ from cuedid_game.app.walk.runs import Everyone, Run, Runs
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.sources.source import Source
 
+REMINDER = "Recognition is on"
+PROMISE = "only people who agreed are named or stored"
+
 
 def connect(station: Station, opener: Callable[[str], Source], spec: str | None) -> Script[None]:
     """Open the source as the game does, but follow every body."""
@@ -22,13 +25,15 @@ def show_crowd(view: View, station: Station, runs: Runs, label: Callable[[Run], 
     """The sensor's whole view, with a label on everyone. A passer-by's hands never press a button."""
     if station.feed is None or (frame := station.feed.latest) is None:
         return view
+    source = "Simulated walkers" if station.source.kind == SourceKind.SIMULATED else view.banner
+    view = replace(view, stance=None, by_pointer=True)
+    if view.page:
+        return replace(view, banner=REMINDER, figures=())
     followed = [body for body in frame.bodies if body.tracking_id in runs.current]
     trouble = station.source.trouble
     return replace(
         view,
-        banner="Simulated walkers" if station.source.kind == SourceKind.SIMULATED else view.banner,
+        banner=f"{source} · {PROMISE}",
         figures=tuple(Figure.of(body, frame.floor, label(runs.current[body.tracking_id])) for body in followed),
-        stance=None,
         notice=Notice(trouble.text, Guide.NO_SIGNAL) if trouble else Notice(notice),
-        by_pointer=True,
     )

@@ -18,8 +18,8 @@ from cuedid_game.recognition.verdict import Outcome
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.sources.source import Source
 
-NOTICE = "Walk-by recognition is on. Only people who agreed are named or stored."
-NOBODY_YET = "Walk-by recognition is on, but nobody is enrolled. Tab lets you label a run."
+NOTICE = "Walk-by recognition is on"
+NOBODY_YET = f"{NOTICE}, but nobody is enrolled. Tab lets you label a run."
 REFRESH_S = 1.0
 
 
@@ -132,7 +132,9 @@ class _Watcher:
         newest = max(self._runs.current.values(), key=lambda run: (bool(run.verdict), run.number), default=None)
         posterior = newest.identification.posterior if newest and newest.identification else {}
         health = view.panel.health if view.panel else {}
-        panel = Panel(health, bars(posterior, self._roll.names), choices=self._desk.choices(self._label))
+        panel = Panel(
+            health, bars(posterior, self._roll.names), choices=() if view.page else self._desk.choices(self._label)
+        )
         return replace(view, panel=panel, back=self._station.dismiss if view.page else None)
 
     def _label(self, run: Run) -> str:

@@ -1,18 +1,21 @@
 """The odds that a walker is enrolled at all.
 
-``python -m tools.tune_walk`` fits both sets of weights to half of the people in the Kinect gait data.
+``python -m tools.tune_walk`` fits both sets of weights to the odd-numbered people of the Kinect gait data.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-STRANGER_WEIGHTS = np.array([2.71, -2.96, 1.17, -1.45, 0.68, 0.25, 1.11])
+STRANGER_WEIGHTS = np.array([2.7, -3.0, 1.2, -1.4, 0.7, 0.2, 1.1])
 """From `Likeness.conditions` to the closeness that a stranger reaches on average."""
-ODDS_WEIGHTS = np.array([-5.15, 3.58, 4.14, -2.91, -1.4, 2.44, -0.88, -2.96, 8.85, 9.23])
+ODDS_WEIGHTS = np.array([-4.6, 3.1, 3.7, -2.5, -0.6, 0.6, 7.6, 8.1])
 """From `Likeness.evidence` to the log odds."""
 CAUTION = 0.15
 """Taken off the closeness. Where tracking is cleaner than in the tuning data, strangers come about this much closer."""
+FULL_ENROLMENT_S = 22.0
+BRIEF_CAUTION = 0.5
+"""A shorter enrolment borrows its scale from that noisy data, so under clean tracking it fits strangers too well."""
 NARROWEST = 0.4
 """A profile of less breadth than any in the tuning data gets no credit for it."""
 LEAST_SHOWN = 0.5
@@ -41,15 +44,17 @@ class Likeness(NamedTuple):
     def evidence(self, excess: float) -> np.ndarray:
         """For a run that is ``excess`` closer than a stranger's. The square is the tail of the strangers' Gaussian."""
         run, enrolment, crowd = self._shortness()
-        closer = excess, excess * run, excess * enrolment, max(excess, 0) ** 2
-        return np.array([1, run, enrolment, run * enrolment, crowd, *closer, np.tanh(2 * self.margin) * crowd**2])
+        closer = excess * (1 - enrolment), max(excess, 0) ** 2
+        lead = np.tanh(2 * self.margin) * crowd**2 * min(max(0.5 + 2 * excess, 0), 1)  # worthless to a distant run
+        return np.array([1, run, enrolment, run * enrolment, crowd, *closer, lead])
 
     def log_odds(self) -> float:
         """For someone enrolled against a stranger. Half a body, or half a window, tells nothing either way."""
         shown = self.seen * min(self.run_s / 2, 1)
         if shown <= LEAST_SHOWN:
             return 0.0
-        excess = self.closeness - STRANGER_WEIGHTS @ self.conditions() - CAUTION
+        caution = CAUTION + BRIEF_CAUTION * max((FULL_ENROLMENT_S / self.enrolled_s) ** 0.5 - 1, 0)
+        excess = self.closeness - STRANGER_WEIGHTS @ self.conditions() - caution
         return shown * float(ODDS_WEIGHTS @ self.evidence(excess))
 
     def _shortness(self) -> tuple[float, float, float]:
