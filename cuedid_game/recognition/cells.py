@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from cuedid_game.recognition.arrays import ratio, zero_unseen
-from cuedid_game.recognition.gallery import Gallery
+from cuedid_game.recognition.gallery import Gallery, Labels
 from cuedid_game.skeleton import Clip
 
 Describe = Callable[[Sequence[Clip]], np.ndarray]
@@ -55,8 +55,8 @@ class Column:
 
 
 def columns_of(gallery: Gallery) -> list[Column]:
-    modes, mode_codes = np.unique([clip.mode for clip in gallery.clips], return_inverse=True)
-    contexts = gallery.cues.codes * len(modes) + mode_codes
+    modes = Labels.of([clip.mode for clip in gallery.clips])
+    contexts = gallery.cues.codes * len(modes) + modes.codes
     order = np.lexsort((gallery.people.codes, contexts))
     cues, weights = gallery.cues.tolist(), _recency(gallery)
     return [

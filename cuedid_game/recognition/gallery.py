@@ -23,7 +23,11 @@ class Labels:
 
     @classmethod
     def of(cls, labels: Sequence) -> "Labels":
-        return cls(*np.unique(np.asarray(labels), return_inverse=True))
+        # Only the distinct labels go through numpy, which holds the GIL while it sorts text.
+        distinct = list(dict.fromkeys(labels))
+        names, codes = np.unique(distinct, return_inverse=True)
+        code_of = dict(zip(distinct, codes.tolist(), strict=True))
+        return cls(names, np.array([code_of[label] for label in labels], int))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -35,7 +39,8 @@ class Labels:
 
     def tolist(self) -> list[str]:
         """The label of each clip."""
-        return self.names[self.codes].tolist()
+        names = self.names.tolist()
+        return [names[code] for code in self.codes.tolist()]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Whole identifications of at most 7 cues, with 1 to 20 people enrolled and everyone else a stranger.
 
-python -m tools.benchmarks.recognition_strangers FOLDER [--splits 10] [--evidence motion body both]
+python -m tools.benchmarks.recognition_strangers FOLDER [--splits 10] [--evidence motion body both] [--rate 0.01]
 """
 
 from pathlib import Path
@@ -20,6 +20,7 @@ from tools.benchmarks.recognition_tasks import HEADLINE, SEATED, Task, held_out,
 GALLERY_SIZES = {
     HEADLINE: (1, 2, 5, 20),
     Task("MSRC-12", across_recordings, 1): (1, 2, 5, 20),
+    Task("MSRC-12", across_recordings, 4, legs_unseen=True): (1, 2, 5, 20),
     Task("IntelliRehabDS", one_posture, 2): (1, 2, 5, 20),
     SEATED: (5,),
     Task("MSR-Action3D", random_split, 2): (1, 2, 5),
@@ -31,10 +32,10 @@ GAMES_A_SPLIT = 100
 COLUMNS = ["Enrolled", "Cues by", "Right %", "Wrong name %", "Cues", "Strangers named", "%", "Told so %", "Calibration"]
 
 
-def play(task: Task, folder: Path, evidence: str, n_enrolled: int, seed: int, strategy: str) -> list[Game]:
+def play(task: Task, folder: Path, model: Recognizer, n_enrolled: int, seed: int, strategy: str) -> list[Game]:
     dataset, split = task.split(folder, seed)
     split = hold_out_strangers(dataset, split, n_enrolled, seed)
-    model = Recognizer(evidence=evidence).fit(*labelled(dataset, split.enrolled), dataset.visits[split.enrolled])
+    model.fit(*labelled(dataset, split.enrolled), dataset.visits[split.enrolled])
     is_enrolled = np.isin(dataset.people[split.probes], model.classes_)
     games = []
     for probes in (split.probes[is_enrolled], split.probes[~is_enrolled]):
@@ -60,25 +61,27 @@ def figures(games: list[Game]) -> list[str]:
     ]
 
 
-def verdicts(task: Task, folder: Path, evidence: str, seeds: range) -> Table:
+def verdicts(task: Task, folder: Path, model: Recognizer, seeds: range) -> Table:
     rows = []
     for n_enrolled in GALLERY_SIZES[task]:
         for strategy in Strategy if task == HEADLINE else [Strategy.INFORMATION_GAIN]:
-            games = [game for seed in seeds for game in play(task, folder, evidence, n_enrolled, seed, strategy)]
+            games = [game for seed in seeds for game in play(task, folder, model, n_enrolled, seed, strategy)]
             rows.append([n_enrolled, strategy, *figures(games)])
             if task == HEADLINE and n_enrolled == 20:
                 people = set(held_out(load(folder, task.data)))
                 rows.append(["20, held-out", strategy, *figures([game for game in games if game.person in people])])
-    return Table(f"{task.label}, {evidence}, {len(seeds)} splits", COLUMNS, rows, n_labels=2)
+    return Table(f"{task.label}, {model.evidence}, {len(seeds)} splits", COLUMNS, rows, n_labels=2)
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--evidence", nargs="+", choices=EVIDENCE, default=EVIDENCE)
+    parser.add_argument("--rate", type=float, default=0.01, help="the false-accept rate")
     args = parser.parse_args()
     for evidence in args.evidence:
+        model = Recognizer(evidence=evidence, false_accept_rate=args.rate)
         for task in GALLERY_SIZES:
-            print(verdicts(task, args.folder, evidence, range(args.splits)).text(), end="\n\n", flush=True)
+            print(verdicts(task, args.folder, model, range(args.splits)).text(), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.splits import Split, across_recordings, random_split, standing_to_seated
+from cuedid_game.skeleton import LIMB_JOINTS, Clip, Limb
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,15 @@ class Task:
     data: str
     splitter: Callable[[Dataset, int, int], Split]
     per_cue: int
+    legs_unseen: bool = False
 
     @property
     def label(self) -> str:
-        return f"{self.data}, {self.splitter.__name__.replace('_', ' ')}, {self.per_cue} a cue"
+        label = f"{self.data}, {self.splitter.__name__.replace('_', ' ')}, {self.per_cue} a cue"
+        return f"{label}, legs unseen" if self.legs_unseen else label
 
     def split(self, folder: Path, seed: int) -> tuple[Dataset, Split]:
-        dataset = load(folder, self.data)
+        dataset = (without_legs if self.legs_unseen else load)(folder, self.data)
         return dataset, self.splitter(dataset, self.per_cue, seed)
 
 
@@ -45,6 +48,16 @@ SEATED = Task("IntelliRehabDS", standing_to_seated, 4)
 @cache
 def load(folder: Path, name: str) -> Dataset:
     return read_dataset(folder, name)
+
+
+@cache
+def without_legs(folder: Path, name: str) -> Dataset:
+    def cut(clip: Clip) -> Clip:
+        joints = clip.joints.copy()
+        joints[:, LIMB_JOINTS[Limb.LEFT_LEG] + LIMB_JOINTS[Limb.RIGHT_LEG]] = np.nan
+        return Clip(joints, clip.times, clip.layout)
+
+    return replace(load(folder, name), clips=[cut(clip) for clip in load(folder, name).clips])
 
 
 def labelled(dataset: Dataset, rows: np.ndarray) -> tuple[list, np.ndarray, np.ndarray]:
