@@ -36,7 +36,8 @@ def run(bench: Bench) -> Finding:
     blocks: list[Block] = [
         f"Bone lengths removed, on the paper's random splits, with {GAMES_A_SPLIT} games a person and split (one in a "
         "grown crowd) and no response used twice in a game. Belief is the mean probability of the true person. Ours "
-        "also keeps some probability for a stranger, which the paper's method does not."
+        "also keeps some probability for a stranger, which the paper's method does not. The paper leaves the "
+        "dimension of its density's sphere open; it is 15 here unless stated, and sets how sure the belief is."
     ]
     figures = {}
     if bench.has(MSRC12):

@@ -141,5 +141,5 @@ def _draw(example: ToyGame, bands: dict[Strategy, Band]) -> Figure:
         plot_band(belief, steps, shown, STRATEGY_NAMES[strategy], index, markers=False)
     belief.set(title="(c) Belief in the player", xlabel="Cues shown", ylabel="True person's probability", ylim=(0, 1))
     as_percent(belief.yaxis)
-    belief.legend(loc="lower right", handlelength=1.5)
+    figure.legend(loc="outside lower right", ncols=len(bands))
     return figure

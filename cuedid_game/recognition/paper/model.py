@@ -6,7 +6,7 @@ import numpy as np
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.gallery import UNLABELLED, Gallery, Labels
-from cuedid_game.recognition.information import information_gain
+from cuedid_game.recognition.information import TINY
 from cuedid_game.recognition.paper.actions import ActionClassifiers
 from cuedid_game.recognition.paper.density import Density, log_mean
 from cuedid_game.recognition.paper.poses import joint_positions, responding_limb
@@ -69,13 +69,18 @@ class PaperModel(Settings):
         return (cue is None or self._code(cue) != NO_CUE) and bool(_is_seen(self._describe([clip]))[0])
 
     def gain(self, cue: str, posterior: np.ndarray) -> float:
-        """I(u; x | c) in bits. The integral of Eq. 15 is a mean over the enrolled responses to the cue."""
+        """I(u; x | c) in bits. The integral of Eq. 15 is a mean over the enrolled responses to the cue.
+
+        `information_gain` would suit true densities. With these rough ones it also rewards a response that points
+        firmly at the wrong person, where Eq. 15 counts it against the cue.
+        """
         if self._code(cue) == NO_CUE:
             return 0.0
         owners, shares, log_likelihoods = self._rehearsals[self._code(cue)]
         weights = posterior[owners] * shares
         likely = weights >= NEGLIGIBLE * weights.max()
-        return float(information_gain(posterior, log_likelihoods[likely], weights[likely]))
+        anyone = log_mean(log_likelihoods[likely] + np.log(len(posterior) * posterior + TINY))[:, 0]
+        return max(float(weights[likely] @ (log_likelihoods[likely, owners[likely]] - anyone) / np.log(2)), 0.0)
 
     def _describe(self, clips: Sequence[Clip]) -> np.ndarray:
         return joint_positions(clips, self.n_poses, self._evidence, self.faces_forward)

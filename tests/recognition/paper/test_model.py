@@ -94,6 +94,12 @@ def test_one_instance_each_still_promises_a_gain():
     assert Recognizer("paper").fit(*responses(2, 1)).start().gains["wave"] == pytest.approx(1, abs=0.01)
 
 
+def test_a_cue_that_points_at_the_wrong_person_promises_nothing():
+    clips = [swing(Limb.LEFT_ARM, angle) for angle in (0.5, 1.5, 0.51, 1.51)]
+    model = Recognizer("paper").fit(clips, ["ann", "ann", "bob", "bob"], ["misleading"] * 4)
+    assert model.start().gains == {"misleading": 0}
+
+
 def test_one_person_is_named_at_once():
     clips, people, cues = responses(1, 1)
     model = Recognizer("paper").fit(clips, people, cues)
