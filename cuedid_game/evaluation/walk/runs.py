@@ -16,11 +16,12 @@ from cuedid_game.storage.store import Store
 
 RUN_S = 2.0
 """The paper's hallway runs average about this."""
-STAND_INS = (
-    "These walks have no dates, so the number of each person's walk stands in for time. All of a person's walks are "
-    "from one sitting: nothing here shows accuracy across days.",
+GAIT_NOTES = (
+    "These walks have no dates, so the number of each person's walk stands in for time. Nothing here shows "
+    "accuracy across days.",
     "People walk a semicircle and are seen from the side, so a run's change of distance from the sensor stands in for "
     "its direction. Nobody really walks towards the sensor or away from it.",
+    "CuedId's settings were chosen on the people with odd numbers, who are among those tested here.",
 )
 
 
@@ -45,7 +46,7 @@ def read_walks(data: Dataset | Store | Path | str, progress: bool = False) -> Da
         order = sorted(
             range(len(walks)), key=lambda row: (np.nan_to_num(walks.days[row]), len(numbers[row]), numbers[row])
         )
-        walks = replace(walks.take(order), notes=STAND_INS if walks.name == gait.NAME else walks.notes)
+        walks = replace(walks.take(order), notes=GAIT_NOTES if walks.name == gait.NAME else walks.notes)
     if np.count_nonzero(np.unique(walks.people, return_counts=True)[1] > 1) < 2:
         raise CuedIdError("The experiments need at least two people with two walks each. Enrol or label more walks.")
     return walks

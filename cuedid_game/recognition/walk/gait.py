@@ -23,6 +23,8 @@ REMEMBERED_WINDOWS = 60
 """Of one run: its last half minute."""
 SHARPNESS = 40.0
 """What scores are multiplied by before the softmax, until held-out clips say otherwise."""
+BRIEF_SHARPNESS = 15.0
+"""The same where everyone has one short clip, which shows little of how they vary."""
 
 
 class GaitModel:
@@ -103,7 +105,8 @@ def _sharpness(walks: list[list[Clip]]) -> float:
     splits = [len(clips) - (len(clips) + 2) // 4 for clips in walks]
     held_out = [(person, clip) for person, clips in enumerate(walks) for clip in clips[splits[person] :]]
     if len(walks) < 2 or not held_out:
-        return SHARPNESS
+        is_brief = np.median([len(walk_features(clips)[0]) for clips in walks]) < FEW_WINDOWS
+        return BRIEF_SHARPNESS if is_brief else SHARPNESS
     trial = Discriminant([_lessons(clips[:split]) for clips, split in zip(walks, splits, strict=True)])
     rows = [thin(windows, FEW_WINDOWS) for windows in walk_features([clip for _, clip in held_out])]
     counts = np.array([len(windows) for windows in rows])
