@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-RELIABILITY_RANGE = (0.4, 0.8)
+RELIABILITY_RANGE = (0.5, 0.8)
 """The upper end is as well as people repeat themselves on another visit, however steady their enrolment was."""
 HANDOVER = 0.8
 """The share of the weight of nearness that a large gallery makes needless."""
@@ -24,13 +24,15 @@ class Calibration:
     likeness_weight: float
     likeness_bar: float
 
-    def log_ratios(self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, n_people: int) -> np.ndarray:
+    def log_ratios(
+        self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, company: np.ndarray
+    ) -> np.ndarray:
         """(..., people) from scores of that shape, which are means over ``n_responses`` independent responses.
 
         One response carries half the weight of very many, since much of what a player shows is the same in each.
-        Likeness needs people to compare, so its weight grows with the gallery, from 0 for one person.
+        Likeness needs people to compare, so its weight grows from 0 with the ``company`` (people,) that each is in.
         """
-        crowd = (n_people - 1) / (n_people + 2)
+        crowd = company / (company + 3)
         for_nearness = self.nearness_weight * (1 - HANDOVER * crowd) * (nearness - self.nearness_bar)
         for_likeness = self.likeness_weight * crowd * (likeness - self.likeness_bar)
         return (1 - 0.5 / n_responses) * (for_nearness + for_likeness)

@@ -71,6 +71,13 @@ def columns_of(gallery: Gallery) -> list[Column]:
     ]
 
 
+def company(columns: Sequence[Column], n_people: int) -> np.ndarray:
+    """(people,) with how many others each person shares their contexts, on average."""
+    people = np.concatenate([column.people for column in columns])
+    others = np.concatenate([np.full(len(column.people), len(column.people) - 1) for column in columns])
+    return np.bincount(people, others, n_people) / np.bincount(people)
+
+
 def _recency(gallery: Gallery) -> np.ndarray:
     """(clips,) weights: 1 for each person's latest visit, and for visits that are not dates."""
     days = np.array([_day(visit) for visit in gallery.visits.names.tolist()])[gallery.visits.codes]

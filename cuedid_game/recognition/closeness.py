@@ -49,7 +49,8 @@ class Closeness:
 
     def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe) -> None:
         self._columns, self._describe = columns, describe
-        templates = Templates(columns, n_people, [column.means(describe(column.clips)) for column in columns])
+        cells = [column.means(describe(column.clips)) for column in columns]
+        templates = Templates(columns, n_people, cells, people_first=True)
         self._centres, self._styles, self._habits = templates.centres, templates.styles, templates.habits
         for column, habits in zip(columns, self._habits, strict=True):
             habits *= column.cell_weights / (column.cell_weights + HABIT_PRIOR)

@@ -48,7 +48,7 @@ class Contrast:
         self._views = [slice(2 * width) for width in widths]
         self._medians, self._deviations, self._lowest, self._highest = _norms(columns, describe)
         cells = [column.means(self._encode(describe(column.clips), context)) for context, column in enumerate(columns)]
-        templates = Templates(columns, n_people, cells)
+        templates = Templates(columns, n_people, cells, people_first=False)
         self.reliability = _reliability(columns, templates)
         self._centres, self._habits = templates.centres, templates.habits
         self._whitener = self._fit_whitener(templates.styles, describe)

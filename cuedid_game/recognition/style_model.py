@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
-from cuedid_game.recognition.cells import columns_of
+from cuedid_game.recognition.cells import columns_of, company
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
@@ -49,7 +49,7 @@ class StyleModel:
         self._main_trait = TRAITS[evidence][0]
         self.is_puppet = self.traits[self._main_trait].is_puppet
         self._separations = separations(self.traits[self._main_trait].unrest)
-        self._allowance = allowance(self.contrast.reliability)
+        self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -75,7 +75,7 @@ class StyleModel:
         log_ratios = []
         for view, like in zip(self.views, likeness, strict=True):
             near = np.mean([nearness[name] for name in TRAITS[view]], axis=0)
-            log_ratios.append(CALIBRATIONS[view].log_ratios(near, like, counts[self._main_trait], self.n_people))
+            log_ratios.append(CALIBRATIONS[view].log_ratios(near, like, counts[self._main_trait], self._company))
         return np.array(log_ratios)
 
     def contexts_of(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
@@ -125,7 +125,7 @@ class StyleTally:
             views = model.log_ratios(self._likeness / self._n_responses, self._departures, self._counts)[:, 0]
         elif self._departures:  # The body alone, each person on their own.
             nearness = model.traits["build"].nearness(self._departures["build"], self._counts["build"])[0]
-            views[0] = CALIBRATIONS["body"].log_ratios(nearness, np.zeros(1), n_responses=1, n_people=1)
+            views[0] = CALIBRATIONS["body"].log_ratios(nearness, np.zeros(1), 1, company=np.zeros(1))
         # Through a puppet, a stranger is as likely to move like this as the enrolled are.
         stranger = np.logaddexp.reduce(views[0]) - np.log(model.n_people) if model.is_puppet else _stranger(views)
         return np.array([*views[0].tolist(), stranger])

@@ -14,7 +14,13 @@ GAP_ROUNDS = 3
 class Templates:
     """A response = the context's centre + the person's style + their habit in that context.
 
-    ``cells`` gives each column's means (cells, features). It is overwritten, because a large gallery is mostly cells.
+    Parameters
+    ----------
+    cells : list of (cells, features) float16
+        Each column's means. They are overwritten, because a large gallery is mostly cells.
+    people_first : bool
+        Where people share no context, as when one always sits and one always stands, the grid cannot say whether they
+        or their contexts differ. This puts the difference down to the people.
 
     Attributes
     ----------
@@ -25,21 +31,29 @@ class Templates:
         What centre and style leave of each cell; 0 for a feature that was not seen there.
     """
 
-    def __init__(self, columns: Sequence[Column], n_people: int, cells: list[np.ndarray]) -> None:
+    def __init__(self, columns: Sequence[Column], n_people: int, cells: list[np.ndarray], people_first: bool) -> None:
+        self._columns, self._cells = columns, cells
         self.centres = np.zeros((len(columns), cells[0].shape[1]), np.float32)
         self.styles = np.zeros((n_people, cells[0].shape[1]), np.float32)
         has_gaps = any(len(column.people) < n_people for column in columns)
+        if has_gaps and people_first:
+            self._fit_styles()
+            self.styles -= mean_seen(self.styles)
         for _ in range(GAP_ROUNDS if has_gaps else 1):
-            self._fit_in_turn(columns, cells)
-        for context, column in enumerate(columns):
-            cells[context][:] = zero_unseen(cells[context] - self.centres[context] - self.styles[column.people])
+            self._fit_centres()
+            self._fit_styles()
+        for column, means, centre in zip(columns, cells, self.centres, strict=True):
+            means[:] = zero_unseen(means - centre - self.styles[column.people])
         self.habits = cells
 
-    def _fit_in_turn(self, columns: Sequence[Column], cells: list[np.ndarray]) -> None:
+    def _fit_centres(self) -> None:
+        for context, column in enumerate(self._columns):
+            self.centres[context] = mean_seen(self._cells[context] - self.styles[column.people])
+
+    def _fit_styles(self) -> None:
         sums, weights = np.zeros_like(self.styles), np.zeros_like(self.styles)
-        for context, column in enumerate(columns):
-            means = cells[context].astype(np.float32)
-            self.centres[context] = mean_seen(means - self.styles[column.people])
-            weights[column.people] += column.cell_weights * ~np.isnan(means)
-            sums[column.people] += column.cell_weights * zero_unseen(means - self.centres[context])
+        for column, means, centre in zip(self._columns, self._cells, self.centres, strict=True):
+            offsets = means - centre
+            weights[column.people] += column.cell_weights * ~np.isnan(offsets)
+            sums[column.people] += column.cell_weights * zero_unseen(offsets)
         self.styles = ratio(sums, weights)

@@ -41,7 +41,16 @@ def test_a_set_up_never_names_someone_else(name):
     clips, people, cues = gallery([1, 3])
     model = Recognizer().fit(clips + odd[2][0], people + ["sim 2"] * len(odd[2][0]), cues + odd[2][1])
     assert identify(model, *odd[7]).verdict.person is None
+    assert identify(model, *simulated_responses(2, 3, **(SET_UPS | MODES)[name])).verdict.person == "sim 2"
     assert identify(model, *odd[1]).verdict.person in (["sim 1"] if name in SET_UPS else ["sim 1", None])
+
+
+def test_people_who_share_no_cue_are_still_told_apart():
+    (first, first_cues), (second, second_cues) = game_of(1, 0), game_of(2, 0)
+    cues = [f"1 {cue}" for cue in first_cues] + [f"2 {cue}" for cue in second_cues]
+    model = Recognizer().fit(first + second, ["sim 1"] * len(first) + ["sim 2"] * len(second), cues)
+    clips, cues = game_of(2, 1)
+    assert identify(model, clips, [f"2 {cue}" for cue in cues]).verdict.person == "sim 2"
 
 
 def test_a_twin_has_to_move_like_the_person_too():

@@ -24,7 +24,7 @@ GALLERY_SIZES = {
     Task("IntelliRehabDS", one_posture, 2): (1, 2, 5, 20),
     SEATED: (5,),
     Task("MSR-Action3D", random_split, 2): (1, 2, 5),
-    Task("UTKinect", random_split, 1): (1, 2, 5),
+    Task("UTKinect", across_recordings, 1): (1, 2, 5),
     Task("Kinect gait", random_split, 2): (1, 2, 5, 20),
 }
 GAMES_A_SPLIT = 100

@@ -47,7 +47,9 @@ SEATED = Task("IntelliRehabDS", standing_to_seated, 4)
 
 @cache
 def load(folder: Path, name: str) -> Dataset:
-    return read_dataset(folder, name)
+    """Without play modes, which would tell our method something that the peers cannot use."""
+    dataset = read_dataset(folder, name)
+    return replace(dataset, clips=[Clip(clip.joints, clip.times, clip.layout, clip.states) for clip in dataset.clips])
 
 
 @cache
