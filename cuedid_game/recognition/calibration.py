@@ -40,7 +40,7 @@ class Calibration:
 
 CALIBRATIONS = {
     "motion": Calibration(12, 0.8, 36, 0.47),
-    "body": Calibration(18, 0.65, 16, 0.7),
+    "body": Calibration(18, 0.68, 24, 0.7),
     "both": Calibration(17, 0.7, 38, 0.5),
 }
 
