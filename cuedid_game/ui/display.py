@@ -57,13 +57,9 @@ def set_apart(game: pygame.Window, operator: pygame.Window) -> None:
 
 
 def _probe() -> tuple[str, tuple[int, int]]:
-    was_started = pygame.display.get_init()
-    try:
-        _start_video()
-        return pygame.display.get_driver(), pygame.display.get_desktop_sizes()[0]
-    finally:
-        if not was_started:
-            pygame.display.quit()
+    """The connection stays open: a bare X server resets when its last client leaves, and refuses the next."""
+    _start_video()
+    return pygame.display.get_driver(), pygame.display.get_desktop_sizes()[0]
 
 
 def _start_video() -> None:
@@ -78,6 +74,7 @@ def _start_video() -> None:
     except pygame.error as error:
         raise no_display from error
     if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not asked_for:
+        pygame.display.quit()
         raise no_display
     if pygame.display.get_driver() == "x11":
         # Shared memory is always quick, while OpenGL may be a software renderer that takes a whole frame to copy.
