@@ -54,9 +54,7 @@ class Closeness:
         self._centres, self._styles, self._habits = templates.centres, templates.styles, templates.habits
         for column, habits in zip(columns, self._habits, strict=True):
             habits *= column.cell_weights / (column.cell_weights + HABIT_PRIOR)
-        # A feature that ranges widely within one person's game must differ by more, though not in proportion.
-        ranges = 1.25 * mean_seen(np.array([mean_seen(np.abs(strays)) for strays, _ in self._strays()]))
-        self._units = np.sqrt(RESOLUTION * np.hypot(RESOLUTION, ranges))
+        self._units = self._fit_units()
         self.unrest = np.array([self._unrest(strays, owners) for strays, owners in self._strays()])
 
         liveliness = np.fmin(mean_seen(np.log(self._units / RESOLUTION)), 1)
@@ -103,6 +101,12 @@ class Closeness:
             templates = zero_unseen((centre - origin + self._styles[column.people] + habits) / self._units)
             misfits.append((dot(templates, templates) - 2 * points @ templates.T).min(axis=1))
         return np.transpose(misfits) + dot(points, points)[:, None]
+
+    def _fit_units(self) -> np.ndarray:
+        """(features,). One that ranges widely within a person's game must differ by more, though not in proportion."""
+        ranges = 1.25 * mean_seen(np.array([mean_seen(np.abs(strays)) for strays, _ in self._strays()]))
+        unshown = mean_seen(swings(self._centres)) / len(self._columns)  # Few cues show little of the range.
+        return np.sqrt(RESOLUTION * np.sqrt(RESOLUTION**2 + ranges**2 + unshown**2))
 
     def _strays(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each context, how far responses lie from their person's mean over that play mode, and whose they are."""
