@@ -103,7 +103,7 @@ def _enrol_person(station: Station, person: Person, joining: Joining, player: in
     other = yield from station.wait(library.think(_lookalike, earlier_model, session, person))
     lookalike = (yield from station.do(store.person, other)) if other else None
     model = yield from station.wait(library.model(kind))
-    needs_more = model is None or person.id not in model.classes_ or model.needs_more(person.id)
+    needs_more = yield from station.wait(library.think(_needs_more, model, person))
     added_to = joining != Joining.NEW
     return Enrolled(person, session, added_to, bool(rest), complete, play.game.score.points, lookalike, needs_more)
 
@@ -223,3 +223,7 @@ def _lookalike(model: "Recognizer | None", session: Session, person: Person) -> 
         return None
     other = model.lookalike([session.response(trial) for trial in usable], [trial.key for trial in usable])
     return None if other == person.id else other
+
+
+def _needs_more(model: "Recognizer | None", person: Person) -> bool:
+    return model is None or person.id not in model.classes_ or model.needs_more(person.id)

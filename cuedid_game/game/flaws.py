@@ -50,7 +50,7 @@ def _bounces(joints: np.ndarray) -> bool:
 
 def _flails(joints: np.ndarray, times: np.ndarray) -> bool:
     """Whether a limb went a long way to get nowhere. Sampling sparsely keeps jitter out of the sum."""
-    sparse = joints[np.unique(times // _SAMPLE_S, return_index=True)[1]]
+    sparse = joints[np.diff(times // _SAMPLE_S, prepend=-np.inf) > 0]
     travel = np.nansum(_lengths(np.diff(sparse, axis=0)), axis=0)
     farthest = np.fmax.reduce(_lengths(sparse[:, None] - sparse), axis=(0, 1))
     return bool(((travel > FLAILING_TRAVEL) & (travel > FLAILING_DETOUR * farthest)).any())

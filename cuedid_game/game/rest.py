@@ -38,7 +38,9 @@ class RestWatch:
         """The limbs that strayed from their middle position. The farthest frame is forgiven, as it may be a spike."""
         limbs = self._mode.limbs
         path = np.array([joints for _, joints in self._recent])[:, list(limbs.values())]
-        offsets = np.sort(np.linalg.norm(path - np.median(path, axis=0), axis=2), axis=0)[max(len(path) - 2, 0)]
+        offsets = np.sort(np.linalg.norm(path - np.sort(path, axis=0)[len(path) // 2], axis=2), axis=0)[
+            max(len(path) - 2, 0)
+        ]
         return {limb for limb, offset in zip(limbs, offsets, strict=True) if offset > more_than * stance.height_m}
 
     def is_resting(self, stance: Stance) -> bool:

@@ -14,7 +14,7 @@ from types import ModuleType
 
 from cuedid_game.sources.source import SourceError
 
-WRONG_PLATFORM = "A Kinect works only on Windows. On this computer, use the webcam or the pointer."
+WRONG_PLATFORM = "A Kinect works only on Windows. On this computer, use the webcam or the mouse."
 WRONG_PYTHON = "The Kinect needs 64-bit Python for x86. Install that from python.org, then install CuedId in it."
 NO_SDK = (
     "The Kinect's driver (Kinect20.dll) is missing. Install Microsoft's Kinect for Windows SDK 2.0 and restart "
