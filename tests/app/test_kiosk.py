@@ -280,3 +280,12 @@ def test_with_no_sensor_others_are_offered_and_the_choice_is_remembered(tmp_path
     with visiting(tmp_path, opener=opener) as visitor:
         visitor.page("CuedId")
     assert opened == ["kinect", "webcam", "webcam"]
+
+
+def test_a_mouse_player_gets_a_guess_in_place_of_a_verdict(tmp_path):
+    enrol_directly(tmp_path, ["Ada"], SourceKind.POINTER)
+    with visiting(tmp_path) as visitor:
+        visitor.room.kind = SourceKind.POINTER
+        visitor.room.enter(UNENROLLED)
+        visitor.press("Ready?", "Play")
+        assert "That's me" not in [choice.label for choice in visitor.page("My guess: Ada").choices]
