@@ -47,11 +47,14 @@ class Finding:
 def examine(
     folder: Path,
     spec: str | None,
-    describe_display: Callable[[], str],
+    describe_display: Callable[[], str] | None,
     opener: Callable[[str], Source] = open_any_source,
     tell: Callable[[str], None] = lambda message: None,
 ) -> list[Finding]:
-    """Check the source of ``spec`` (by default the one that the game would use), the display and the store."""
+    """Check the source of ``spec`` (by default the one that the game would use), the display and the store.
+
+    Without ``describe_display``, no display is needed.
+    """
     try:
         with Store(folder) as store:
             stored = Finding("store", Status.OK, store.check())
@@ -59,10 +62,6 @@ def examine(
         protocol = read_study(folder=folder).protocol
     except (CuedIdError, OSError) as error:
         stored, protocol = Finding("store", Status.FAULT, str(error)), Protocol()
-    try:
-        display = Finding("display", Status.OK, describe_display())
-    except CuedIdError as error:
-        display = Finding("display", Status.FAULT, str(error))
 
     findings: list[Finding] = []
     try:
@@ -76,9 +75,18 @@ def examine(
     return [
         *findings,
         *(Finding(name, Status.SKIPPED, blocked) for name in SOURCE_CHECKS[len(findings) :]),
-        display,
+        _display(describe_display),
         stored,
     ]
+
+
+def _display(describe: Callable[[], str] | None) -> Finding:
+    if describe is None:
+        return Finding("display", Status.SKIPPED, "Not needed without a window.")
+    try:
+        return Finding("display", Status.OK, describe())
+    except CuedIdError as error:
+        return Finding("display", Status.FAULT, str(error))
 
 
 def _watch(source: Source) -> Track:

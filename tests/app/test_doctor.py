@@ -73,3 +73,9 @@ def test_a_fault_fails_the_command_and_no_store_is_made(tmp_path):
     assert result.exit_code == 1
     assert result.stdout.startswith("FAULT    driver")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_headless_station_needs_no_display(tmp_path):
+    result = CliRunner().invoke(app, ["doctor", "--source", "sim:1", "--headless", "--json", "--data", str(tmp_path)])
+    statuses = {check["name"]: check["status"] for check in json.loads(result.stdout)["checks"]}
+    assert (result.exit_code, statuses["display"]) == (0, "skipped")
