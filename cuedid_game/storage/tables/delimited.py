@@ -112,6 +112,8 @@ def _find_header(rows: list[Row]) -> tuple[Row, int]:
     at = max(headers, key=lambda at: len(_trim(rows[at])))  # a title may speak of x, y and z too
     start = next((below for below in range(at + 1, len(rows)) if any(map(is_number, rows[below]))), at + 1)
     header = rows[at]
+    if start > at + 1 and not header[0] and len(_trim(rows[at + 1])) == 1:  # where pandas names an index
+        header = [rows[at + 1][0], *header[1:]]
     if at and [meaning(cell) for cell in header].count(Meaning(Role.X)) > 1:
         header = _join_headers(rows[at - 1], header)
     return _trim(header), start

@@ -254,3 +254,10 @@ def test_files_of_real_recorders(name, n_frames, duration_s, x_m):
     (clip,) = read_recording(real_data("exports") / name).clips
     assert (len(clip), round(clip.duration_s, 2)) == (n_frames, duration_s)
     assert clip.joints[0, Joint.HEAD, 0] == pytest.approx(x_m)
+
+
+def test_pandas_names_the_times_below_a_header_of_two_rows(tmp_path):
+    columns = pd.MultiIndex.from_product([[joint.name for joint in Joint], list("xyz")])
+    times = pd.Index(np.arange(12) / 20, name="time")
+    pd.DataFrame(movement().reshape(12, -1), times, columns).to_csv(tmp_path / "t.csv")
+    np.testing.assert_allclose(read_recording(tmp_path / "t.csv").clips[0].times, times)
