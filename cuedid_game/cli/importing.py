@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cuedid_game.cli.common import DataOption, JsonOption, emit, tell
-from cuedid_game.cli.records import open_store
+from cuedid_game.cli.launch import ProtocolOption
+from cuedid_game.cli.records import agrees, open_store
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.tables.options import Filing, ImportKind, LengthUnit, ReadOptions, TimeUnit
 
@@ -28,6 +29,7 @@ FpsOption = Annotated[float | None, typer.Option(help="Frames a second, in place
 BodyColumnOption = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that tells bodies apart.")]
 
 LISTED = 20
+EARLIEST = datetime(2000, 1, 1)
 
 
 @commands.command()
@@ -67,13 +69,16 @@ def import_files(
     fps: FpsOption = None,
     body_column: BodyColumnOption = None,
     data: DataOption = None,
+    protocol: ProtocolOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Take in earlier recordings, or restore or merge a backup. Each file is added whole or not at all."""
     from cuedid_game.storage.tables.importer import Importer
 
+    if date and not EARLIEST <= date <= datetime.now():
+        raise CuedIdError(f"--date must lie between {EARLIEST.year} and today, not on {date.date()}.")
     store = open_store(data)
-    owner = None if person is None else _find_owner(store, person, new, consent)
+    owner = None if person is None else _find_owner(store, person, new, consent, protocol)
     filing = Filing(kind, cue, body or (), date and date.replace(hour=12).astimezone())
     importer = Importer(store, owner, filing, ReadOptions(unit, time_column, time_unit, fps, body_column))
     results = [importer.take(path.expanduser()) for path in files]
@@ -81,19 +86,16 @@ def import_files(
     _report(results, as_json)
 
 
-def _find_owner(store: "Store", name: str, new: bool, consented: bool) -> "Owner":
+def _find_owner(store: "Store", name: str, new: bool, consented: bool, protocol: Path | None) -> "Owner":
+    from cuedid_game.app.study import read_study
     from cuedid_game.storage.tables.importer import Owner
 
-    owner = Owner.find(store, name, new)
+    owner = Owner.find(store, name, read_study(protocol, store.folder).protocol.consent, new)
     if owner.person_id:
         tell(f"{owner.name} is enrolled already, so this adds to them. For someone else of that name, give --new.")
     if owner.consent and not consented:
         tell(owner.consent.wording)
-        try:
-            consented = typer.confirm(f"Has {owner.name} agreed to this?", err=True)
-        except typer.Abort:
-            tell("")
-        if not consented:
+        if not agrees(f"Has {owner.name} agreed to this?"):
             raise CuedIdError(f"Nothing was imported without {owner.name}'s consent. Once given, pass --consent.")
     return owner
 

@@ -1,5 +1,6 @@
-"""What `cuedid people` and `cuedid sessions` share: opening the store, asking first, and showing its records."""
+"""What the commands on a store share: opening the store, asking first, and showing its records."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from io import StringIO
@@ -8,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cuedid_game.cli.common import tell
 from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.verdict import as_percent
 
 if TYPE_CHECKING:
     from cuedid_game.storage.catalogue import SessionInfo
@@ -31,11 +34,15 @@ def hand_down(context: typer.Context, data: Path | None, as_json: bool) -> None:
     context.default_map = {str(context.invoked_subcommand): {"data": data, "as_json": as_json}}
 
 
+def agrees(question: str) -> bool:
+    """Ask on standard error alone, where `typer.confirm` would write to standard output. No answer is a no."""
+    tell(f"{question} [y/N]")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def ask_first(question: str) -> None:
-    try:
-        typer.confirm(question, abort=True, err=True)
-    except typer.Abort:
-        raise CuedIdError("Nothing was erased. To go ahead without being asked, add --yes.") from None
+    if not agrees(question):
+        raise CuedIdError("Nothing was erased. To go ahead without being asked, add --yes.")
 
 
 def counted(n: int, noun: str) -> str:
@@ -94,7 +101,7 @@ def _verdict_text(info: "SessionInfo", names: Mapping[str, str]) -> str | None:
     if not (verdict := info.verdict):
         return None
     answer = names.get(verdict.person, verdict.person) if verdict.person else verdict.outcome
-    return f"{answer} {verdict.probability:.1%}"
+    return f"{answer} {as_percent(verdict.probability)}"
 
 
 def _status_text(info: "SessionInfo", names: Mapping[str, str]) -> str | None:

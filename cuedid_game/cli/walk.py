@@ -18,6 +18,7 @@ from cuedid_game.cli.evaluate import option
 from cuedid_game.cli.launch import FullscreenOption, Launch, OperatorOption, ProtocolOption
 from cuedid_game.cli.records import counted
 from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.verdict import as_percent
 
 if TYPE_CHECKING:
     from cuedid_game.app.walk.labelling import Labelled
@@ -150,7 +151,7 @@ def _walkers(
 
 
 def _sighted(run: "Sighting") -> str:
-    sure = f"{min(run.probability, 0.999):.1%} sure"
+    sure = f"{as_percent(run.probability)} sure"
     answers = {"known": f"{run.person}, {sure}", "stranger": f"a stranger, {sure}", "undecided": "undecided"}
     place = "" if run.file is None else f" of {run.file}"
     return f"Run {run.run}{place}{_simulated(run.source)}: {answers[run.outcome]} after {run.after_s:.1f} s."

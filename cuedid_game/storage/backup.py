@@ -111,6 +111,9 @@ def import_session(store: Store, path: Path, person_id: str | None = None) -> Me
         if buried(store, [session_id, file.player]):
             raise CuedIdError(f"{path} holds a session of someone who was forgotten here. Delete the file.")
         if store.has_session(session_id):
+            here = store.info(session_id)
+            if person_id not in (None, here.person, here.player):
+                raise CuedIdError(f"{path} is session {here.number} already. `cuedid sessions relabel` moves it.")
             return Merge(n_present=1)
         if person_id is None and player and player.basis != "verdict":
             _admit(store, Person(player.id, player.name, player.added), list(player.consents), merge)

@@ -78,18 +78,22 @@ class People(Database):
         return [person for person in self.people() if name_key(person.name) == key]
 
     def person(self, name_or_id: str) -> Person:
-        """The one person with this id, this name, or an id that starts so."""
+        """As `find`, but someone who is not enrolled is refused."""
+        if person := self.find(name_or_id):
+            return person
+        raise CuedIdError(f"Nobody called {name_or_id!r} is enrolled. `cuedid people list` shows who is.")
+
+    def find(self, name_or_id: str) -> Person | None:
+        """The one person with this id, this name, or an id that starts so. Namesakes are refused."""
         if name_or_id.isascii() and (rows := self.rows("SELECT * FROM people WHERE id = ?", name_or_id)):
             return self._as_person(rows[0])
         matches = self.named(name_or_id)
         if not matches and len(name_or_id) >= SHORT_ID:
             matches = [person for person in self.people() if person.id.startswith(name_or_id.lower())]
-        if not matches:
-            raise CuedIdError(f"Nobody called {name_or_id!r} is enrolled. `cuedid people list` shows who is.")
         if len(matches) > 1:
             choices = ", ".join(f"{p.id[:SHORT_ID]} (added {p.added.astimezone():%Y-%m-%d})" for p in matches)
             raise CuedIdError(f"{len(matches)} people are called {name_or_id!r}. Give an id instead: {choices}.")
-        return matches[0]
+        return matches[0] if matches else None
 
     def add_person(self, name: str, consent: Consent) -> Person:
         """Enrol someone new, even if the name is taken."""

@@ -70,6 +70,28 @@ def test_consent_is_asked_once(store, wave, tmp_path):
     assert (len(store.people()), len(store.sessions())) == (1, 2)
 
 
+def test_the_consent_that_is_stored_is_the_studys(store, wave):
+    store.folder.mkdir()
+    (store.folder / "protocol.toml").write_text('consent = "Approval 12: I agree."')
+    result = run(store, "import", wave, "--person", "Ada", "--json", typed="y\n")
+    assert "Approval 12" in result.stderr and result.stdout.startswith("{")
+    assert [consent.wording for consent in store.consents(store.person("Ada").id)] == ["Approval 12: I agree."]
+
+
+@pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31"])
+def test_an_impossible_date_is_refused(store, wave, day):
+    with pytest.raises(CuedIdError, match="and today"):
+        run(store, "import", wave, "--date", day)
+
+
+def test_a_stored_session_is_not_passed_off_as_someone_elses(store, tmp_path):
+    enrol(store, "Ada")
+    enrol(store, "Bob")
+    run(store, "sessions", "export", 2, tmp_path / "bob.cuedid")
+    assert "is session 2 already" in ask(store, "import", tmp_path / "bob.cuedid", *AS_ADA)["error"]
+    assert "People added: 1." in run(Store(tmp_path / "other"), "import", tmp_path / "bob.cuedid", *AS_ADA).stdout
+
+
 def test_a_namesake_is_kept_apart_on_request(store, wave, tmp_path):
     run(store, "import", wave, *AS_ADA)
     others = [save(tmp_path / f"{seed}.csv", wide_rows(movement(seed=seed))) for seed in (1, 2)]
@@ -134,7 +156,7 @@ def test_exported_poses_come_back_as_a_body_for_each_session(store, tmp_path):
 
 
 def test_two_imports_that_begin_together_add_one_person_and_one_session(store, wave):
-    importers = [Importer(store, Owner.find(store, "Ada"), Filing(), ReadOptions()) for _ in range(2)]
+    importers = [Importer(store, Owner.find(store, "Ada", "I agree."), Filing(), ReadOptions()) for _ in range(2)]
     assert [(len(result.added), result.error) for result in (one.take(wave) for one in importers)] == [
         (1, None),
         (0, None),

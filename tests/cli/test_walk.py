@@ -88,3 +88,11 @@ def test_files_may_hold_several_bodies(walk, tmp_path):
 
 def test_options_before_the_command_are_refused(walk):
     assert "Options go after" in walk("--seconds", "1", "enroll", "Ada", code=1)[0]["error"]
+
+
+def test_a_file_is_enrolled_once_and_under_one_name(walk, tmp_path):
+    path = recording(tmp_path / "walk.csv", (1, 0))
+    first, again = (walk("enroll", "Ada", path, "--consent")[0]["sessions"] for _ in range(2))
+    assert "filed under Ada" in walk("enroll", "Bob", path, "--consent", code=1)[0]["error"]
+    assert first == again == [info.id for info in walk.store.sessions()]
+    assert list(walk.store.names().values()) == ["Ada"]

@@ -9,6 +9,7 @@ from cuedid_game.game.protocol import CONSENT
 from cuedid_game.game.records import Purpose, Session
 from cuedid_game.recognition.walk.recognizer import WalkRecognizer
 from cuedid_game.skeleton import KINECT_V1, Clip, SourceKind, Track
+from cuedid_game.storage.copies import Copies
 from cuedid_game.storage.people import Consent, Person
 
 WALK_CONSENT = (
@@ -50,26 +51,27 @@ class Register:
 
     def find(self, name: str) -> Person | None:
         """The person with this name or id; None if they are new. Namesakes are refused."""
-        try:
-            return self._store.person(name)
-        except CuedIdError:
-            if self._store.named(name):
-                raise
-            return None
+        return self._store.find(name)
 
     def has_consented(self, person: Person | None) -> bool:
         return person is not None and self._store.has_consented(person.id, self.wording)
 
     def keep(self, who: Person | str, tracks: Sequence[Track], consent: Consent | None) -> tuple[Person, list[str]]:
-        """Store walks, all or none, under a person or a new name. Gives the person and the sessions' ids."""
+        """Store walks, all or none, under a person or a new name. Gives the person and the sessions' ids.
+
+        A walk that is stored already is not added again: its copy would flatter the calibration.
+        """
         sessions = [
             Session(self._station.header(Purpose.WALK), self._as_sensed(track), finished=True) for track in tracks
         ]
+        copies, ids = Copies(self._store), []
         with self._store.writing():
             person = self._admit(who, consent)
             for session in sessions:
-                self._store.save(session, person.id)
-        return person, [session.header.id for session in sessions]
+                if not (copy := copies.find(session, person.id)):
+                    self._store.save(session, person.id)
+                ids.append(copy.id if copy else session.header.id)
+        return person, ids
 
     def _admit(self, who: Person | str, consent: Consent | None) -> Person:
         if consent and isinstance(who, str):

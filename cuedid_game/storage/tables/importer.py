@@ -4,26 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import CONSENT
-from cuedid_game.game.records import Purpose, Session
-from cuedid_game.skeleton import KINECT_V1, Track
+from cuedid_game.game.records import Session
 from cuedid_game.storage.backup import Merge, import_session, is_backup, merge_backup
-from cuedid_game.storage.catalogue import SessionInfo
+from cuedid_game.storage.copies import Copies
 from cuedid_game.storage.database import StoreError
-from cuedid_game.storage.people import SHORT_ID, Consent, clean_name
+from cuedid_game.storage.people import Consent, clean_name
 from cuedid_game.storage.session_file import is_session_file
 from cuedid_game.storage.store import Store
 from cuedid_game.storage.tables.options import Filing, ReadOptions
-
-# Copies of one recording differ by rounding, at most to millimetres. Two recordings differ by far more.
-SAME_WITHIN_M = 0.002
-COMPARED_FRAMES = 16
 
 
 @dataclass(frozen=True)
@@ -36,13 +27,11 @@ class Owner:
     is_namesake: bool = False
 
     @classmethod
-    def find(cls, store: Store, name_or_id: str, new: bool = False) -> "Owner":
-        consent = Consent(CONSENT, datetime.now(UTC))
-        is_id = len(name_or_id) >= SHORT_ID and any(one.id.startswith(name_or_id.lower()) for one in store.people())
-        if new or not (is_id or store.named(name_or_id)):
+    def find(cls, store: Store, name_or_id: str, wording: str, new: bool = False) -> "Owner":
+        consent = Consent(wording, datetime.now(UTC))
+        if new or not (person := store.find(name_or_id)):
             return cls(clean_name(name_or_id), None, consent, new)
-        person = store.person(name_or_id)
-        return cls(person.name, person.id, None if store.has_consented(person.id, CONSENT) else consent)
+        return cls(person.name, person.id, None if store.has_consented(person.id, wording) else consent)
 
 
 @dataclass
@@ -61,7 +50,7 @@ class Importer:
 
     def __init__(self, store: Store, owner: Owner | None, filing: Filing, options: ReadOptions) -> None:
         self._store, self._owner, self._filing, self._options = store, owner, filing, options
-        self._stored_sketch = cache(lambda session_id: _sketch(store.load(session_id).track))
+        self._copies = Copies(store)
 
     def take(self, path: Path) -> Imported:
         """A fault of the file is part of the result. A fault of the store is raised, as no other file could go in."""
@@ -81,10 +70,10 @@ class Importer:
         return _merged(path, merge_backup(self._store, path))
 
     def _take_session(self, path: Path) -> Imported:
+        newcomers = [self._owner.name] if self._owner and not self._owner.person_id else []
         with self._filing_under_owner() as person_id:
             merge = import_session(self._store, path, person_id)
-            if person_id and merge.n_present and not self._store.sessions(person_id):
-                raise CuedIdError("it is here already. To file it under someone else, use `cuedid sessions relabel`.")
+        merge.people += newcomers
         return _merged(path, merge)
 
     def _take_table(self, path: Path) -> Imported:
@@ -109,8 +98,8 @@ class Importer:
         """One commit, which also holds the owner and their consent if those are new. Gives the owner's id."""
         owner = self._owner
         with self._store.writing():
-            if owner and not owner.person_id and not owner.is_namesake:  # another process may have been quicker
-                owner = Owner.find(self._store, owner.name)
+            if owner and owner.consent and not owner.is_namesake:  # another process may have been quicker
+                owner = Owner.find(self._store, owner.person_id or owner.name, owner.consent.wording)
             if owner and owner.consent and owner.person_id:
                 self._store.record_consent(owner.person_id, owner.consent)
             elif owner and owner.consent:
@@ -121,7 +110,7 @@ class Importer:
     def _add(self, session: Session, person_id: str | None, added: list[str]) -> str:
         """Store a session unless a copy of it is there, and say what was done."""
         whose = self._owner.name if self._owner else "nobody (--person NAME would enrol it)"
-        copy = self._find_copy(session.track)
+        copy = self._copies.find(session, person_id)
         if copy is None:
             number = self._store.save(session, person_id)
             added.append(session.header.id)
@@ -129,26 +118,8 @@ class Importer:
         if person_id and copy.person is None:
             self._store.relabel(copy.id, person_id)
             return f"Session {copy.number} holds this recording, and is now filed under {whose}."
-        if person_id and copy.person and copy.person != person_id:
-            raise CuedIdError(
-                f"it is already session {copy.number}, filed under {self._store.person(copy.person).name}. "
-                "If that is wrong, move it with `cuedid sessions relabel`."
-            )
         return f"Session {copy.number} holds this recording already. Nothing was added."
-
-    def _find_copy(self, track: Track) -> SessionInfo | None:
-        sketch = _sketch(track)
-        query = "SELECT id FROM sessions WHERE purpose = ? AND n_frames = ?"
-        for (session_id,) in self._store.rows(query, Purpose.IMPORT, len(track)):
-            if np.fmax.reduce(np.abs(sketch - self._stored_sketch(session_id)), axis=None) < SAME_WITHIN_M:
-                return self._store.info(session_id)
-        return None
 
 
 def _merged(path: Path, merge: Merge) -> Imported:
     return Imported(path, merge.sessions, merge.summary)
-
-
-def _sketch(track: Track) -> np.ndarray:
-    """The joints that both layouts have, in a few frames from first to last."""
-    return track.joints[np.linspace(0, len(track) - 1, COMPARED_FRAMES).astype(int), : KINECT_V1.n_joints]
