@@ -48,11 +48,11 @@ def export(
 
     store, path = open_store(data), destination.expanduser()
     form = form or _BY_SUFFIX.get(path.suffix.lower(), Format.DATASET)
-    if form in (Format.BACKUP, Format.SESSION) and (pseudonyms or key or person):
+    if form in (Format.BACKUP, Format.SESSION) and (pseudonyms or key or person is not None):
         raise CuedIdError(f"A {form} file keeps its names. --pseudonyms, --key and --person are for data sets.")
     counts = {}
     if form == Format.BACKUP:
-        if session:
+        if session is not None:
             raise CuedIdError("A backup holds the whole store. For one session, give --format session.")
         write_backup(store, path, overwrite)
     elif form == Format.SESSION:

@@ -102,7 +102,7 @@ def forget(who: Who, yes: YesOption = False, data: DataOption = None, as_json: J
     lines = [f"{person.name} is forgotten, with {counted(len(traces.sessions), 'session')}."]
     if traces.exports:
         lines.append("These copies are outside the store and hold their data. Delete them, and any copies of them:")
-        lines += [f"  {path}{'' if Path(path).exists() else ' (no longer there)'}" for path in traces.exports]
+        lines += [f"  {path}{_remark(Path(path))}" for path in traces.exports]
     emit(asdict(traces) | {"person": person.name, "id": person.id}, "\n".join(lines), as_json)
     if not traces.scrubbed:
         tell(
@@ -110,6 +110,14 @@ def forget(who: Who, yes: YesOption = False, data: DataOption = None, as_json: J
             "Free twice its size on the disk and run `cuedid people`, which finishes the job."
         )
         raise typer.Exit(1)
+
+
+def _remark(copy: Path) -> str:
+    from cuedid_game.storage.store import FILE_NAME
+
+    if not copy.exists():
+        return " (no longer there)"
+    return " (another store: keep it, and run `cuedid people forget` on it)" if copy.name == FILE_NAME else ""
 
 
 def _person_record(store: "Store", person: "Person", sessions: list["SessionInfo"]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`cuedid sessions`: see, label, export and delete recorded sessions."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 from cuedid_game.cli.common import DataOption, JsonOption, YesOption, emit, tell
 from cuedid_game.cli.records import Who, as_columns, ask_first, hand_down, open_store, session_record, session_table
 from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.verdict import STRANGER, as_percent
 
 if TYPE_CHECKING:
     from cuedid_game.game.records import Trial
@@ -58,7 +60,7 @@ def show(session: Which, data: DataOption = None, as_json: JsonOption = False) -
 @sessions.command()
 def export(
     session: Which,
-    file: Annotated[Path | None, typer.Argument(help="A file or a folder. Default: session-NUMBER.cuedid.")] = None,
+    file: Annotated[str, typer.Argument(help="A file, or a folder to hold session-NUMBER.cuedid.")] = ".",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     data: DataOption = None,
     as_json: JsonOption = False,
@@ -67,8 +69,8 @@ def export(
     from cuedid_game.storage.session_file import SUFFIX, write_session
 
     store = open_store(data)
-    info, path = store.info(session), (file or Path()).expanduser()
-    if path.is_dir():
+    info, path = store.info(session), Path(file).expanduser()
+    if path.is_dir() or file.endswith(("/", os.sep)):
         path /= f"session-{info.number}{SUFFIX}"
     write_session(store, info.id, path, overwrite)
     emit({"session": info.id, "path": str(path)}, f"Wrote {path}. Watch it with `cuedid replay`.", as_json)
@@ -92,8 +94,6 @@ def truth(
     as_json: JsonOption = False,
 ) -> None:
     """Record who really played, for evaluation. The verdict stays, and nothing joins the gallery."""
-    from cuedid_game.recognition.verdict import STRANGER
-
     if (who is not None) + stranger + clear != 1:
         raise CuedIdError("Give exactly one of a name, --stranger and --clear.")
     store = open_store(data)
@@ -171,7 +171,7 @@ def _trial_row(trial: "Trial", names: dict[str, str]) -> tuple[object, ...]:
     leader = None
     if trial.posterior:
         person, probability = max(trial.posterior.items(), key=lambda entry: entry[1])
-        leader = f"{names.get(person, person)} {probability:.1%}"
+        leader = f"{names.get(person, person)} {as_percent(probability)}"
     result = ", ".join(filter(None, [trial.result, trial.flaw, "skipped" if trial.skipped else None]))
     limb = trial.hit.limb if trial.hit else None
     return trial.index + 1, trial.cue, result, limb, f"{trial.end_s - trial.start_s:.2f}", leader

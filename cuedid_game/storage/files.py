@@ -13,8 +13,10 @@ from cuedid_game.storage.database import unwritable
 @contextmanager
 def private_file(path: Path, overwrite: bool = False) -> Iterator[Path]:
     """Give an empty draft that only its owner can read, and move it to ``path`` once it is complete."""
-    if path.is_dir() or (path.exists() and not overwrite):
-        raise CuedIdError(f"{path} exists already. Choose another name, or delete it first.")
+    if path.is_dir():
+        raise CuedIdError(f"{path} exists already, as a folder. Give the name of a file.")
+    if path.exists() and not overwrite:
+        raise CuedIdError(f"{path} exists already. Choose another name, or give --overwrite.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         handle, name = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".unfinished", dir=path.parent)

@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Self
 
@@ -49,11 +50,17 @@ class Store(Galleries):
     def set_setting(self, key: str, value: str) -> None:
         self.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
 
-    def log_export(self, path: Path, subjects: Iterable[str]) -> None:
-        """Note that ``path`` holds data of these people or sessions (by id), so that forgetting can point to it."""
-        place = os.fsencode(path.absolute()).decode(errors="replace")
+    def log_export(self, path: Path, subjects: Iterable[str], holding: Sequence[str] = ()) -> None:
+        """Note that ``path`` holds data of these people or sessions (by id), so that forgetting can point to it.
+
+        ``holding`` names the files of an export that is a folder. If the folder has others too, such as the store,
+        only those files are noted, so that nobody is told to delete it whole.
+        """
+        is_shared = path.is_dir() and not all(entry.name.startswith(tuple(holding)) for entry in path.iterdir())
+        paths = [path / name for name in holding] if is_shared and holding else [path]
+        places = [os.fsencode(one.absolute()).decode(errors="replace") for one in paths]
         with self.writing() as db:
-            db.executemany("INSERT OR IGNORE INTO exports VALUES (?, ?)", [(subject, place) for subject in subjects])
+            db.executemany("INSERT OR IGNORE INTO exports VALUES (?, ?)", product(subjects, places))
 
     @contextmanager
     def exporting(self, path: Path, subjects: Iterable[str], overwrite: bool = False) -> Iterator[Path]:

@@ -106,3 +106,17 @@ def test_a_session_is_shown_trial_by_trial(store):
     last_line = run(store, "sessions", "show", 3).splitlines()[-1]
     assert " ".join(last_line.split()) == "2 cue1 hit left-arm 1.00 Ada 75.0%"
     assert len(ask(store, "sessions", "show", store.info(3).id[:8])["trials"]) == 2
+
+
+def test_a_session_is_exported_into_a_folder_that_is_still_to_be_made(store, tmp_path):
+    run(store, "sessions", "export", 1, f"{tmp_path / 'new'}/")
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["session-1.cuedid"]
+
+
+def test_forgetting_never_asks_to_delete_a_store(store, tmp_path):
+    run(store, "export", store.folder, "--format", "csv")
+    other = Store(tmp_path / "other")
+    run(other, "import", store.folder)
+    assert f"{store.path} (another store" in run(other, "people", "forget", "Ada", "--yes")
+    exports = ask(store, "people", "forget", "Ada", "--yes")["exports"]
+    assert exports == sorted(map(str, store.folder.glob("*.csv")))

@@ -44,6 +44,8 @@ def _choose_source(store: Store, sessions: list[SessionInfo], chosen: str | None
     counts: Counter[str] = Counter()
     for info in sessions:
         counts[info.source] += info.n_responses
+    if not counts and store.sessions(purpose=Purpose.WALK):
+        raise CuedIdError(f"{store.folder} holds walks and no games. Run `cuedid walk experiments` on it.")
     if not counts:
         raise CuedIdError(
             f"Nobody is enrolled in {store.folder}. Enrol people with `cuedid enroll`, give another store with --data, "

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from rich.cells import cell_len
 
 from cuedid_game import __version__
-from cuedid_game.evaluation.report.output import write_private
+from cuedid_game.evaluation.report.output import FIGURES, REPORT, write_private
 from cuedid_game.evaluation.report.style import styled
 
 PIXELS_PER_INCH = 132
@@ -68,7 +68,7 @@ class Section:
 
 def write_report(folder: Path, title: str, subtitle: str, sections: Sequence[Section]) -> Path:
     """Write ``report.html``, and each plot as SVG and PDF under ``figures``. All text is shown as it is given."""
-    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    (folder / FIGURES).mkdir(parents=True, exist_ok=True)
     plots = [block for section in sections for block in section.blocks if isinstance(block, Plot)]
     environment = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -78,11 +78,11 @@ def write_report(folder: Path, title: str, subtitle: str, sections: Sequence[Sec
         subtitle=subtitle,
         sections=sections,
         version=__version__,
-        images={plot.name: base64.b64encode(_save(plot, folder / "figures")).decode() for plot in plots},
+        images={plot.name: base64.b64encode(_save(plot, folder / FIGURES)).decode() for plot in plots},
         pixels_per_inch=PIXELS_PER_INCH,
         kind=lambda block: type(block).__name__,
     )
-    return write_private(folder / "report.html", page.encode())
+    return write_private(folder / REPORT, page.encode())
 
 
 @styled

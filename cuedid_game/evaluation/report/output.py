@@ -11,6 +11,8 @@ import numpy as np
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.files import private_file
 
+REPORT, FIGURES = "report.html", "figures"
+
 
 def check_writable(folder: Path | str) -> Path:
     """``folder`` as an absolute path. Call it before a long run, so that a refusal does not come after it."""

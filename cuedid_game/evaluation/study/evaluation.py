@@ -7,7 +7,7 @@ from typing import Any
 from cuedid_game import __version__
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.report.document import Plot, write_report
-from cuedid_game.evaluation.report.output import plain
+from cuedid_game.evaluation.report.output import FIGURES, REPORT, plain
 from cuedid_game.evaluation.report.style import mark_simulated
 from cuedid_game.evaluation.study import files, sections, tables
 from cuedid_game.evaluation.study.design import Design
@@ -87,7 +87,7 @@ class Evaluation:
         """
         folder = files.check_destination(folder)
         if self.store:  # So that forgetting a person can point to these files.
-            self.store.log_export(folder, [person.id for person in self.store.people()])
+            self.store.log_export(folder, self.store.names(), holding=(*files.SCORE_FILES, REPORT, FIGURES))
         files.write_scores(folder, self.as_json(), self.scores)
         content = sections.report(self.summaries, self.scores, self.design, self.settings, self.notes)
         for block in (block for section in content for block in section.blocks):

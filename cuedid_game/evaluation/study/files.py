@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.evaluation.report.output import check_writable, write_private
+from cuedid_game.evaluation.report.output import REPORT, check_writable, write_private
 from cuedid_game.evaluation.study.scores import Played, Probe, Scores
 from cuedid_game.storage.tables.writer import write_csv
 
@@ -21,7 +21,7 @@ GAME_COLUMNS = (
 def check_destination(folder: Path | str) -> Path:
     """Refuse a folder that cannot be written, or where anything but an earlier evaluation would be replaced."""
     folder = check_writable(folder)
-    taken = {name for name in (*SCORE_FILES, "report.html") if (folder / name).exists()}
+    taken = {name for name in (*SCORE_FILES, REPORT) if (folder / name).exists()}
     if taken and not taken >= set(SCORE_FILES):
         names = ", ".join(sorted(taken))
         raise CuedIdError(f"{folder} holds other files that would be replaced ({names}). Give --out another folder.")

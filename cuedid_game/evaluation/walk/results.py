@@ -12,7 +12,7 @@ from cuedid_game import __version__
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.report.document import Note, Plot, Section, Table, write_report
-from cuedid_game.evaluation.report.output import check_writable, plain, write_private
+from cuedid_game.evaluation.report.output import FIGURES, REPORT, check_writable, plain, write_private
 from cuedid_game.evaluation.report.style import as_percent, mark_simulated, panels, series, styled
 from cuedid_game.evaluation.walk.curves import Curve
 from cuedid_game.evaluation.walk.runs import RUN_S
@@ -20,7 +20,8 @@ from cuedid_game.evaluation.walk.scores import COLUMNS
 from cuedid_game.storage.store import Store
 from cuedid_game.storage.tables.writer import write_csv
 
-FILES = CURVES, ANSWERS, REPORT = "curves.json", "answers.csv", "report.html"
+CURVES, ANSWERS = "curves.json", "answers.csv"
+FILES = CURVES, ANSWERS, REPORT
 SIMULATED = "These walkers are simulated. The figures test the software and support no claim about real people."
 READING = (
     f"Walks are cut into runs of {RUN_S:.0f} s, about as long as the paper's. The mixture answers each frame, and the "
@@ -84,7 +85,7 @@ class WalkResults:
         """Write the report, its plots and the curves into ``folder``, in place of earlier ones. Gives the report."""
         folder = check_destination(folder)
         if self.store:  # So that forgetting a person can point to these files.
-            self.store.log_export(folder, set(self.walks.people.tolist()))
+            self.store.log_export(folder, set(self.walks.people.tolist()), holding=(*FILES, FIGURES))
         folder.mkdir(parents=True, exist_ok=True)
         write_private(folder / CURVES, json.dumps(self.as_json()).encode())
         write_csv(folder / ANSWERS, COLUMNS, self.answers)

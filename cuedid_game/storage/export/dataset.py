@@ -32,7 +32,7 @@ class Selection:
     def of(cls, store: Store, person: str | None = None, session: Ref | None = None) -> "Selection":
         """Everything, or only what belongs to one person (by name or id), or one session."""
         with store.reading():
-            person_id = store.person(person).id if person else None
+            person_id = store.person(person).id if person is not None else None
             sessions = store.sessions(person_id)
             if session is not None:
                 session_id = store.info(session).id
@@ -90,7 +90,8 @@ def write_dataset(store: Store, selection: Selection, target: Target) -> Export:
             draft = closing.enter_context(store.exporting(target.key, people_ids, target.overwrite))
             write_csv(draft, ["pseudonym", "id", "name"], sorted(key))
         # Logged first, so that forgetting also points to what a killed export leaves behind.
-        store.log_export(target.path, people_ids + [info.id for info in selection.sessions])
+        subjects = people_ids + [info.id for info in selection.sessions]
+        store.log_export(target.path, subjects, holding=list(files))
         with ExitStack() as writing:
             outputs: list[CsvTables | Archive] = [CsvTables(drafts, writing)] if target.tables else []
             outputs += [Archive(drafts[ARCHIVE_FILE], writing)] if target.archive else []
