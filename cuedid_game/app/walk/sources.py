@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Camera
-from cuedid_game.skeleton import KINECT_V1, Frame, SourceKind, Track
+from cuedid_game.skeleton import Frame, SourceKind, Track
 from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.recorded import RecordedSource
 from cuedid_game.sources.source import Scene, Source, SourceError
@@ -96,13 +96,13 @@ def _read(path: Path) -> tuple[SourceKind, list[tuple[str, Track]]]:
         return session.header.source, [("", session.track)]
 
     from cuedid_game.storage.tables.reader import read_recording
+    from cuedid_game.storage.tables.sessions import choose_kind
 
     recording = read_recording(path)
-    kind = SourceKind.KINECT_V1 if recording.layout == KINECT_V1.name else SourceKind.KINECT
     takes = [take for take in recording.takes if take.clip.states.any(axis=1).sum() >= FEWEST_FRAMES]
     if not takes:
         raise CuedIdError(f"{path} shows no body for {FEWEST_FRAMES} frames or more. Give a recording of a walk.")
-    return kind, [(take.body, Track.from_clip(take.clip)) for take in takes]
+    return choose_kind(recording), [(take.body, Track.from_clip(take.clip)) for take in takes]
 
 
 def _together(bodies: list[Iterator[Frame]]) -> Iterator[Frame]:

@@ -25,7 +25,7 @@ def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list
     chosen = [] if EVERY_BODY in filing.bodies else list(dict.fromkeys(filing.bodies))
     if unknown := set(chosen) - set(recording.bodies):
         raise CuedIdError(f"it has no body {min(unknown)!r}. `cuedid inspect` lists its bodies.")
-    kind = _choose_kind(recording, SourceKind(filing.kind) if filing.kind else None)
+    kind = choose_kind(recording, SourceKind(filing.kind) if filing.kind else None)
     sessions = []
     for body in chosen or recording.bodies:
         track, trials = _join([take for take in recording.takes if take.body == body], filing.cue)
@@ -40,7 +40,8 @@ def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list
     return sessions
 
 
-def _choose_kind(recording: Recording, kind: SourceKind | None) -> SourceKind:
+def choose_kind(recording: Recording, kind: SourceKind | None = None) -> SourceKind:
+    """The gallery that a recording belongs to: ``kind`` if its joints allow that, or else its layout's."""
     is_v1 = recording.layout == KINECT_V1.name
     if is_v1 and kind not in (None, SourceKind.KINECT_V1):
         raise CuedIdError(f"it has the 20 joints of a Kinect v1, and cannot join the gallery of --kind {kind}.")
