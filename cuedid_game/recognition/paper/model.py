@@ -66,7 +66,7 @@ class PaperModel(Settings):
         return PaperTally(self, self._n_people)
 
     def can_read(self, cue: str | None, clip: Clip) -> bool:
-        return (cue is None or self._code(cue) != NO_CUE) and bool(_is_seen(self._describe([clip]))[0])
+        return bool(_is_seen(self._describe([clip]))[0]) and (cue is None or self._code(cue) != NO_CUE)
 
     def gain(self, cue: str, posterior: np.ndarray) -> float:
         """I(u; x | c) in bits. The integral of Eq. 15 is a mean over the enrolled responses to the cue.

@@ -62,7 +62,7 @@ def _poses(clip: Clip, n_poses: int) -> np.ndarray:
     """(n_poses, 20, 3) around the hip centre, rebuilt from the bones so that an unseen joint spoils no other."""
     joints = level(fill_unseen(clip.joints[:, :N_JOINTS], clip.times), clip.floor)
     bones = bone_vectors(joints, KINECT_V1)
-    unseen = np.isnan(bones[0, :, 0])
+    unseen = ~(np.abs(bones) > 0).any(axis=(0, 2))  # NaN, or the zeros that some files hold for an untracked body.
     if unseen.all():
         return np.full((n_poses, N_JOINTS, 3), np.nan)
     bones[:, unseen] = TEMPLATE_BONES[unseen]

@@ -126,6 +126,15 @@ def test_blank_clips_and_unknown_cues_tell_nothing():
     assert game.verdict.outcome == "undecided"
 
 
+def test_zeros_are_no_body_and_swapped_arguments_are_refused():
+    clips, people, cues = responses(2, 1)
+    game = Recognizer("paper").fit(clips, people, cues).start(max_cues=1)
+    with pytest.raises(CuedIdError, match="Expected a Clip"):
+        game.observe(clips[0], "wave")
+    game.observe("wave", Clip(np.zeros((5, 20, 3)), np.arange(5), "kinect-v1"))
+    assert game.verdict.outcome == "undecided"
+
+
 def test_exact_copies_do_not_break_pca_lda():
     clips, people, cues = responses(16, 1)
     assert Recognizer("paper").fit(clips * 4, people * 4, cues * 4).score(clips, people, cues) == 1
