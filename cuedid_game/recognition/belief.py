@@ -61,13 +61,16 @@ class Belief:
         """Apply Bayes' rule to the prior and the ``log_likelihood`` (hypotheses,) of everything observed so far."""
         self.probabilities = softmax(self._log_prior + log_likelihood)
 
-    def decide(self, is_last: bool) -> Verdict | None:
-        """The verdict, or None while more evidence is both needed and to be had."""
+    def decide(self, is_last: bool, is_thorough: bool = True) -> Verdict | None:
+        """The verdict, or None while more evidence is both needed and to be had.
+
+        Unless the evidence ``is_thorough``, a poor match may be the evidence's fault, and nobody is called a stranger.
+        """
         best = int(self.probabilities[: len(self.people)].argmax())
         probability = float(self.probabilities[best])
         if probability >= self.stopping.known or (is_last and self.stopping.stranger is None):
             return Verdict(Outcome.KNOWN, self.people[best], probability)
-        bar = self.stopping.stranger
+        bar = self.stopping.stranger if is_thorough else None
         if bar is not None and self.probabilities[-1] >= (min(bar, LAST_STRANGER_THRESHOLD) if is_last else bar):
             return Verdict(Outcome.STRANGER, None, float(self.probabilities[-1]))
         return self.undecided() if is_last else None

@@ -78,6 +78,15 @@ def company(columns: Sequence[Column], n_people: int) -> np.ndarray:
     return np.bincount(people, others, n_people) / np.bincount(people)
 
 
+def familiarity(columns: Sequence[Column], n_people: int) -> np.ndarray:
+    """(contexts, people) how well each person is known in each context: 1, or in a gap up to half, through others."""
+    known = np.empty((len(columns), n_people), np.float32)
+    for context, column in enumerate(columns):
+        known[context] = 0.5 * len(column.people) / n_people
+        known[context, column.people] = 1
+    return known
+
+
 def _recency(gallery: Gallery) -> np.ndarray:
     """(clips,) weights: 1 for each person's latest visit, and for visits that are not dates."""
     days = np.array([_day(visit) for visit in gallery.visits.names.tolist()])[gallery.visits.codes]

@@ -32,8 +32,8 @@ USUAL_SPREAD = 0.8
 HALF_BODY = 0.7
 """Strangers also come nearer in proportion as less of the body is seen, down to this share for half a body."""
 MAX_NEARNESS = 3.0
-FROZEN = 1e-4
-"""No sensor reports a living body that swings as little as this."""
+FROZEN = 1e-3
+"""No sensor reports a living body as steady as this."""
 
 
 class Closeness:
@@ -62,7 +62,7 @@ class Closeness:
         self._lasting, self._passing = np.fmin(spread / USUAL_SPREAD, 1) * np.array(
             [NEAREST_STRANGER, CHANCE * liveliness]
         )
-        self.is_puppet = bool(median_seen(swings(self._centres).ravel()) < FROZEN and not spread > USUAL_SPREAD / 2)
+        self.is_puppet = self._is_rigid() and not spread > USUAL_SPREAD / 2
 
     def departures(self, clips: Sequence[Clip], context: int | None) -> np.ndarray:
         """(2, clips, people, features): weighted departures, and their weights, which are 0 for what was not seen.
@@ -107,6 +107,11 @@ class Closeness:
         ranges = 1.25 * mean_seen(np.array([mean_seen(np.abs(strays)) for strays, _ in self._strays()]))
         unshown = mean_seen(swings(self._centres)) / len(self._columns)  # Few cues show little of the range.
         return np.sqrt(RESOLUTION * np.sqrt(RESOLUTION**2 + ranges**2 + unshown**2))
+
+    def _is_rigid(self) -> bool:
+        """Most features stand still within a response, and some are even the same in every response."""
+        unchanging = self._units < np.sqrt(RESOLUTION * np.hypot(RESOLUTION, FROZEN))
+        return bool(median_seen(swings(self._centres).ravel()) < FROZEN and unchanging.mean() > 0.1)
 
     def _strays(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each context, how far responses lie from their person's mean over that play mode, and whose they are."""

@@ -1,6 +1,6 @@
 """The enrolled people's responses, with their labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,10 +56,12 @@ class Gallery:
     def of(
         cls, clips: Iterable[Clip], people: Iterable, cues: Iterable | None = None, visits: Iterable | None = None
     ) -> "Gallery":
-        clips = tuple(clips)
+        clips = tuple(listed_clips(clips))
         if not clips:
             raise CuedIdError("There is nobody to recognise. Give at least one clip of one person.")
         names = one_a_clip(people, len(clips), "people")
+        if any(name == UNLABELLED or name != name for name in names):  # NaN, as a table gives for an empty cell
+            raise CuedIdError("Some clips have no person. Label them, or leave them out.")
         if STRANGER in names:
             raise CuedIdError(f"{STRANGER!r} stands for everyone who is not enrolled. Choose another name.")
         return cls(
@@ -78,6 +80,12 @@ class Gallery:
         )
 
 
+def listed_clips(clips: Iterable[Clip]) -> list[Clip]:
+    if isinstance(clips, Clip):
+        raise CuedIdError("Give a list of clips, such as [clip].")
+    return list(clips)
+
+
 def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:
     """``labels`` as a list of ``n_clips``; `UNLABELLED` throughout if there are none."""
     if labels is None:
@@ -85,6 +93,8 @@ def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:
     if isinstance(labels, str):
         raise CuedIdError(f"Give {what} as a list with one label a clip, not as the single label {labels!r}.")
     listed = [UNLABELLED if label is None else label for label in labels]
+    if not all(isinstance(label, Hashable) for label in listed):
+        raise CuedIdError(f"Give {what} as a flat list with one label a clip, not as a table.")
     if len(listed) != n_clips:
         raise CuedIdError(f"There are {n_clips} clips but {len(listed)} {what}. Give one label a clip.")
     return listed

@@ -107,6 +107,6 @@ class Identification:
             return
         is_last = len(self.shown) >= self.max_cues
         if self._n_responses:
-            self.verdict = self._belief.decide(is_last)
+            self.verdict = self._belief.decide(is_last, getattr(self._tally, "is_thorough", True))
         elif is_last:
             self.verdict = self._belief.undecided()

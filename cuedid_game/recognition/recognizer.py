@@ -9,7 +9,7 @@ import numpy as np
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.belief import Belief, Stopping
 from cuedid_game.recognition.estimator import Estimator
-from cuedid_game.recognition.gallery import Gallery, one_a_clip
+from cuedid_game.recognition.gallery import Gallery, listed_clips, one_a_clip
 from cuedid_game.recognition.identification import Identification, Strategy
 from cuedid_game.recognition.information import softmax
 from cuedid_game.recognition.response_model import ResponseModel
@@ -79,7 +79,7 @@ class Recognizer(Estimator):
     def predict_proba(self, clips: Iterable[Clip], cues: Iterable | None = None) -> np.ndarray:
         """(clips, people): who made each clip, given that it is someone enrolled. Without cues, actions are unknown."""
         self._require_fit()
-        clips = list(clips)
+        clips = listed_clips(clips)
         if not clips:
             return np.empty((0, len(self.classes_)))
         labels = None if cues is None else one_a_clip(cues, len(clips), "cues")
@@ -115,7 +115,7 @@ class Recognizer(Estimator):
 
     def lookalike(self, clips: Iterable[Clip], cues: Iterable | None = None) -> str | None:
         """The enrolled person whom one player's ``clips``, taken together, would name; always None in a closed set."""
-        belief, clips = Belief(self._people(), self._stopping()), list(clips)
+        belief, clips = Belief(self._people(), self._stopping()), listed_clips(clips)
         if not self.model_.open_set:
             return None
         tally, labels = (

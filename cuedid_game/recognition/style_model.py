@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
-from cuedid_game.recognition.cells import columns_of, company
+from cuedid_game.recognition.cells import columns_of, company, familiarity
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
@@ -22,6 +22,8 @@ LEAST_SEEN = 0.25
 """A clip that shows a smaller share of the features is no evidence."""
 SAME_BUILD = 0.05
 """With both kinds of evidence, the share of strangers who are taken to have the build of someone enrolled."""
+THOROUGH = 1.75
+"""The fair responses that must have been compared with each person before a player is called a stranger."""
 BATCH_PAIRS = 1000
 """Clips are scored about this many pairs of clip and person at a time, to bound the memory."""
 
@@ -48,7 +50,9 @@ class StyleModel:
         self.traits = {name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name]) for name in TRAITS[evidence]}
         self._main_trait = TRAITS[evidence][0]
         self.is_puppet = self.traits[self._main_trait].is_puppet
-        self._separations = separations(self.traits[self._main_trait].unrest)
+        self.familiarity = familiarity(columns, self.n_people)
+        self._separations = separations(self.traits[self._main_trait].unrest) * self.familiarity**0.25
+        self._n_seen = np.isfinite(self.describe(columns[0].sample()[0])).sum(axis=1).min()
         self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
@@ -94,6 +98,11 @@ class StyleModel:
             return self._separations.min(axis=0) * 0.7
         return self._separations[list(self._contexts[cue].values())].max(axis=0)
 
+    def is_fair(self, cue: str | None, clip: Clip) -> bool:
+        """Whether the clip is like those enrolled: of their cues and play modes, and showing as much of the body."""
+        is_enrolled = cue is None or clip.mode in self._contexts.get(cue, {})
+        return is_enrolled and bool(np.isfinite(self.describe([clip])).sum() >= 0.9 * self._n_seen)
+
     def has_double(self, person: int) -> bool:
         return all(trait.has_double(person) for trait in self.traits.values())
 
@@ -117,6 +126,11 @@ class StyleTally:
         self._likeness = np.zeros((len(model.views), 1, model.n_people))
         self._departures: dict[str, np.ndarray] = {}
         self._counts = dict.fromkeys(model.traits, 0.0)
+        self._compared = np.zeros(model.n_people)
+
+    @property
+    def is_thorough(self) -> bool:
+        return bool(self._compared.min() >= THOROUGH)
 
     @property
     def log_likelihood(self) -> np.ndarray:
@@ -137,6 +151,7 @@ class StyleTally:
         context = self._model.contexts_of([clip], [cue])[0]
         weight = self._count(context if cue is None else cue)
         self._n_responses += weight
+        self._compared += weight * self._model.is_fair(cue, clip) * self._model.familiarity[context]
         self._likeness += weight * self._model.contrast.likeness(features, context)
         for trait in self._model.traits:
             self._measure(trait, clip, context, weight)

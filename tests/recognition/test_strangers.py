@@ -10,7 +10,7 @@ from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import KINECT_V2
 from cuedid_game.skeleton.normalise import bone_lengths, scale_bones
 from cuedid_game.sources.simulated.sensor import Sensor
-from tests.recognition.players import altered, enrolled, gallery, game_of, identify
+from tests.recognition.players import altered, enrolled, gallery, game_of, hiding, identify
 
 SEATED = PlayMode(posture=Posture.SEATED)
 SET_UPS = {
@@ -51,6 +51,18 @@ def test_people_who_share_no_cue_are_still_told_apart():
     model = Recognizer().fit(first + second, ["sim 1"] * len(first) + ["sim 2"] * len(second), cues)
     clips, cues = game_of(2, 1)
     assert identify(model, clips, [f"2 {cue}" for cue in cues]).verdict.person == "sim 2"
+
+
+def test_a_player_is_called_a_stranger_only_after_a_fair_comparison():
+    clips, cues = game_of(7, 1)
+    unfair = [
+        (clips[:1], cues[:1]),
+        (clips, [f"new {cue}" for cue in cues]),
+        ([altered(clip, mode="slow") for clip in clips], cues),
+        ([hiding(clip, [13, 14, 15, 17, 18, 19]) for clip in clips], cues),
+    ]
+    assert identify(enrolled(2), clips, cues).verdict.outcome == "stranger"
+    assert {identify(enrolled(2), *responses).verdict.outcome for responses in unfair} == {"undecided"}
 
 
 def test_a_twin_has_to_move_like_the_person_too():
