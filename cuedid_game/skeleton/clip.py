@@ -27,7 +27,8 @@ class Clip:
     Parameters
     ----------
     joints : (frames, joints, 3)
-        Camera space, in metres. NaN or infinite values mark a joint that was not seen.
+        Camera space, in metres. NaN or infinite values mark a joint that was not seen, and a frame of
+        nothing but zeros is one in which the body was lost.
     times : (frames,)
         Seconds, never decreasing, at any spacing. Of frames that share a time, the last is kept.
     layout : "kinect-v2" (25 joints) or "kinect-v1" (20 joints)
@@ -57,6 +58,7 @@ class Clip:
         _check_joints(points, layout)
         _check_times(seconds, len(points))
         unseen = ~np.isfinite(points.sum(axis=2))
+        unseen[~points.any(axis=(1, 2))] = True
         known = np.full(unseen.shape, Tracking.TRACKED, np.uint8) if states is None else np.array(states, np.uint8)
         if known.shape != unseen.shape:
             raise CuedIdError(f"A clip's states must have the shape {unseen.shape}, not {known.shape}.")

@@ -62,3 +62,10 @@ def test_levelling_turns_the_floor_upright_and_ignores_a_missing_one():
 
 def test_the_players_right_is_on_the_right_of_the_screen():
     assert project(np.array([0.6, 0.3, 3.0])) == pytest.approx([0.2, 0.1])
+
+
+def test_a_frame_of_zeros_is_a_lost_body_but_a_joint_at_the_origin_is_seen():
+    joints = JOINTS - JOINTS[:, :1]
+    joints[1] = 0
+    assert np.isnan(Clip(joints, [0, 1, 2]).joints).all(axis=(1, 2)).tolist() == [False, True, False]
+    assert not np.isnan(Clip(joints, [0, 1, 2]).joints[0]).any()
