@@ -8,7 +8,7 @@ import numpy as np
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.belief import Belief, Stopping
 from cuedid_game.recognition.estimator import Estimator
-from cuedid_game.recognition.gallery import Gallery
+from cuedid_game.recognition.gallery import Gallery, listed_clips
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.recognition.walk.model import RunTally, WalkModel
 from cuedid_game.skeleton import Clip
@@ -31,6 +31,8 @@ class WalkRecognizer(Estimator):
     threshold : float, optional
         The posterior at which someone is named. By default it follows from ``false_accept_rate``, or is 0.99 for a
         closed-set method.
+    random_state : int, optional
+        Taken so that `Recognizer`'s settings carry over. No method here draws random numbers.
 
     Attributes
     ----------
@@ -40,10 +42,17 @@ class WalkRecognizer(Estimator):
     model_ : WalkModel
     """
 
-    def __init__(self, method: str = "cuedid", false_accept_rate: float = 0.01, threshold: float | None = None) -> None:
+    def __init__(
+        self,
+        method: str = "cuedid",
+        false_accept_rate: float = 0.01,
+        threshold: float | None = None,
+        random_state: int | None = 0,
+    ) -> None:
         self.method = method
         self.false_accept_rate = false_accept_rate
         self.threshold = threshold
+        self.random_state = random_state
 
     def fit(self, clips: Iterable[Clip], people: Iterable) -> Self:
         """Enrol ``people`` afresh, with one label a clip. Give each person's clips oldest first."""
@@ -57,7 +66,7 @@ class WalkRecognizer(Estimator):
     def predict_proba(self, clips: Iterable[Clip]) -> np.ndarray:
         """(clips, people): who walks in each clip, given that it is someone enrolled."""
         self._require_fit()
-        clips = list(clips)
+        clips = listed_clips(clips)
         return self.model_.probabilities(clips) if clips else np.empty((0, len(self.classes_)))
 
     def predict(self, clips: Iterable[Clip]) -> np.ndarray:
@@ -98,10 +107,6 @@ class WalkRecognizer(Estimator):
         from cuedid_game.recognition.walk.limbs import LimbModel
 
         return LimbModel(sequential=self.method == "sht")
-
-
-PARTING_STRANGER = 0.9
-"""The posterior at which a run that has ended is called a stranger's. No later frame could put a name to it."""
 
 
 class WalkIdentification:
