@@ -1,7 +1,8 @@
 """The entry point: gathers the commands and turns refusals into messages."""
 
 import sys
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
+from typing import NoReturn
 
 import typer
 
@@ -30,14 +31,27 @@ app.callback(invoke_without_command=True)(play.game)
 for module in (play, replay, walk, people, sessions, study, importing, exporting, evaluate, reproduce, doctor):
     app.add_typer(module.commands)
 
+INTERRUPTED = 130
+"""The status that Typer gives for Ctrl-C."""
+
 
 def main() -> None:
+    sys.stdin = sys.stdin or StringIO()  # a service may have none, and then every question goes unanswered
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows would otherwise refuse most of the world's names
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app(prog_name="cuedid")
+        status = app(prog_name="cuedid", standalone_mode=False)
+    except typer.TyperException as error:
+        _refuse(error.format_message(), error.exit_code, "\nAdd --help to see what the command takes.")
     except (CuedIdError, OSError) as error:
-        tell(f"Error: {error}")
-        if "--json" in sys.argv:
-            emit({"error": str(error)}, "", as_json=True)
-        sys.exit(1)
+        _refuse(str(error), 1)
+    if status == INTERRUPTED:
+        _refuse("Stopped with Ctrl-C.", status)
+    sys.exit(status or 0)
+
+
+def _refuse(message: str, status: int, hint: str = "") -> NoReturn:
+    tell(f"Error: {message}{hint}")
+    if "--json" in sys.argv:
+        emit({"error": message}, "", as_json=True)
+    sys.exit(status)

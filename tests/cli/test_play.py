@@ -143,3 +143,13 @@ def test_real_kinect_frames_pass_through_the_game(cuedid, tmp_path):
     with Store(tmp_path) as store:
         assert store.trials(1)
     assert cuedid("replay", 1)["same_hits"]
+
+
+def test_a_mistyped_option_and_ctrl_c_are_refusals_in_json_too(cuedid, monkeypatch):
+    assert "--sorce" in cuedid("identify", "--sorce", "sim:1", code=2)["error"]
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("cuedid_game.cli.launch.Launch.run", interrupt)
+    assert "Ctrl-C" in cuedid("identify", "--source", "sim:1", code=130)["error"]
