@@ -17,11 +17,15 @@ GLIMPSE = 0.1  # a body seen for less than this share of the main one's frames i
 
 @dataclass(frozen=True)
 class NamedSession:
-    """A session, the names of the people in its posteriors, and what was assumed in reading it."""
+    """A session, the names of the people in its posteriors, and what was assumed in reading it.
+
+    A table has no id of its own, so the one in its session's header refers to nothing.
+    """
 
     session: Session
     names: dict[str, str]
     notes: tuple[str, ...] = ()
+    has_id: bool = True
 
 
 def find_session(ref: str, folder: Path) -> NamedSession:
@@ -50,7 +54,7 @@ def open_file(path: Path) -> NamedSession:
         raise CuedIdError(f"Cannot use {path}: {error}") from error
     if any(len(other.track) > GLIMPSE * len(session.track) for other in others):
         raise CuedIdError(f"{path} holds {len(others) + 1} bodies. `cuedid import` makes a session of each.")
-    return NamedSession(session, {}, recording.notes)
+    return NamedSession(session, {}, recording.notes, has_id=False)
 
 
 def open_any_source(spec: str) -> Source:

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from cuedid_game.errors import CuedIdError
+
 DataOption = Annotated[
     Path | None,
     typer.Option("--data", metavar="DIR", help="The store's folder. Default: this user's data folder."),
@@ -20,7 +22,17 @@ SourceOption = Annotated[
         help="kinect, webcam, webcam:NUMBER, webcam:VIDEO, pointer, sim:SEED or file:SKELETONS.",
     ),
 ]
+GuardianOption = Annotated[bool, typer.Option("--guardian", help="That consent came from a guardian.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+
+
+def option(name: str, metavar: str, text: str, **limits: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, **limits)
+
+
+def check_guardian(guardian: bool, consent: bool) -> None:
+    if guardian and not consent:
+        raise CuedIdError("--guardian says who gave --consent. Give both, or neither to be asked.")
 
 
 def tell(message: str) -> None:

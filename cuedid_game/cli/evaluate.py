@@ -6,14 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit, tell
+from cuedid_game.cli.common import DataOption, JsonOption, emit, option, tell
 from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
-
-
-def option(name: str, metavar: str, text: str, **limits: Any) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, **limits)
 
 
 @commands.command()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit, tell
+from cuedid_game.cli.common import DataOption, GuardianOption, JsonOption, check_guardian, emit, tell
 from cuedid_game.cli.launch import ProtocolOption
 from cuedid_game.cli.records import agrees, open_store
 from cuedid_game.errors import CuedIdError
@@ -40,6 +40,7 @@ def inspect(
     time_unit: TimeUnitOption = None,
     fps: FpsOption = None,
     body_column: BodyColumnOption = None,
+    data: Annotated[Path | None, typer.Option("--data", hidden=True)] = None,  # for scripts that always pass it
     as_json: JsonOption = False,
 ) -> None:
     """Say what a skeleton file holds, and how it would be read."""
@@ -57,6 +58,7 @@ def import_files(
     person: Annotated[str | None, typer.Option(metavar="NAME", help="Enrol the recordings as this person's.")] = None,
     new: Annotated[bool, typer.Option("--new", help="Enrol someone new although the name is taken.")] = False,
     consent: Annotated[bool, typer.Option("--consent", help="The person has consented beforehand.")] = False,
+    guardian: GuardianOption = False,
     cue: Annotated[str | None, typer.Option(metavar="LABEL", help="What they were doing, such as wave.")] = None,
     body: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A body to take, or all. Repeat for more.")
@@ -77,8 +79,9 @@ def import_files(
 
     if date and not EARLIEST <= date <= datetime.now():
         raise CuedIdError(f"--date must lie between {EARLIEST.year} and today, not on {date.date()}.")
+    check_guardian(guardian, consent)
     store = open_store(data)
-    owner = None if person is None else _find_owner(store, person, new, consent, protocol)
+    owner = None if person is None else _find_owner(store, person, new, consent, guardian, protocol)
     filing = Filing(kind, cue, body or (), date and date.replace(hour=12).astimezone())
     importer = Importer(store, owner, filing, ReadOptions(unit, time_column, time_unit, fps, body_column))
     results = [importer.take(path.expanduser()) for path in files]
@@ -86,11 +89,13 @@ def import_files(
     _report(results, as_json)
 
 
-def _find_owner(store: "Store", name: str, new: bool, consented: bool, protocol: Path | None) -> "Owner":
+def _find_owner(
+    store: "Store", name: str, new: bool, consented: bool, guardian: bool, protocol: Path | None
+) -> "Owner":
     from cuedid_game.app.study import read_study
     from cuedid_game.storage.tables.importer import Owner
 
-    owner = Owner.find(store, name, read_study(protocol, store.folder).protocol.consent, new)
+    owner = Owner.find(store, name, read_study(protocol, store.folder).protocol.consent, new, guardian)
     if owner.person_id:
         tell(f"{owner.name} is enrolled already, so this adds to them. For someone else of that name, give --new.")
     if owner.consent and not consented:

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cuedid_game import __version__
-from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, SourceOption, emit, tell
+from cuedid_game.cli.common import (
+    DataOption,
+    GuardianOption,
+    HeadlessOption,
+    JsonOption,
+    SourceOption,
+    check_guardian,
+    emit,
+    tell,
+)
 from cuedid_game.cli.launch import (
     ArmsOption,
     FullscreenOption,
@@ -85,7 +94,7 @@ def demo(
 def enroll(
     name: Annotated[str, typer.Argument(help="The player's name, in any script.")],
     consent: Annotated[bool, typer.Option("--consent", help="Consent was given beforehand.")] = False,
-    guardian: Annotated[bool, typer.Option("--guardian", help="That consent came from a guardian.")] = False,
+    guardian: GuardianOption = False,
     new: Annotated[bool, typer.Option("--new", help="A new person, even if the name is taken.")] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Set this person's earlier visits aside.")] = False,
     source: SourceOption = None,
@@ -107,8 +116,7 @@ def enroll(
 
     if new and refresh:
         raise CuedIdError("--new makes another person and --refresh renews one. Give only one of them.")
-    if guardian and not consent:
-        raise CuedIdError("--guardian says who gave --consent. Give both, or neither to be asked.")
+    check_guardian(guardian, consent)
     joining = Joining.NEW if new else Joining.REFRESH if refresh else None
     script = partial(enrol_once, connector(), source, clean_name(name), consent, guardian, joining)
     enrolled = Launch(data, protocol, headless, posture, arms, slow, fullscreen, operator, mute).run(script)

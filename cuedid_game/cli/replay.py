@@ -50,6 +50,7 @@ def replay(
     agrees = same_hits(show.trials(), shown.trials)
     if not agrees:
         tell(f"Warning: the rules reach other hits than were recorded, by version {shown.header.version}.")
-    facts = session_facts(shown, names) | {"frames": len(shown.track), "same_hits": agrees, "rescored": rescore}
+    facts = session_facts(shown, names, stored=found.has_id)
+    facts |= {"frames": len(shown.track), "same_hits": agrees, "rescored": rescore}
     text = describe(facts) if shown.header.cue_set or shown.verdict else f"A recording of {show.duration_s:.0f} s."
     emit(facts, f"{text} This was {RESCORED}." if rescore else text, as_json)

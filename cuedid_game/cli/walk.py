@@ -13,8 +13,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer.core import TyperGroup
 
-from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, YesOption, emit, tell
-from cuedid_game.cli.evaluate import option
+from cuedid_game.cli.common import (
+    DataOption,
+    GuardianOption,
+    HeadlessOption,
+    JsonOption,
+    YesOption,
+    check_guardian,
+    emit,
+    option,
+    tell,
+)
 from cuedid_game.cli.launch import FullscreenOption, Launch, OperatorOption, ProtocolOption
 from cuedid_game.cli.records import counted
 from cuedid_game.errors import CuedIdError
@@ -87,7 +96,7 @@ def enroll(
     name: Annotated[str, typer.Argument(help="The walker's name, in any script.")],
     files: Files = None,
     consent: Annotated[bool, option("--consent", "", "They agreed beforehand to be recognised in passing.")] = False,
-    guardian: Annotated[bool, option("--guardian", "", "That consent came from a guardian.")] = False,
+    guardian: GuardianOption = False,
     new: Annotated[bool, option("--new", "", "A new person, even if the name is taken.")] = False,
     body: Annotated[str | None, option("--body", "ID", "Which body of a file is theirs.")] = None,
     source: WalkersOption = None,
@@ -102,8 +111,7 @@ def enroll(
     from cuedid_game.app.walk.enrolment import WALKING_S, Enrolment
     from cuedid_game.storage.people import clean_name
 
-    if guardian and not consent:
-        raise CuedIdError("--guardian says who gave --consent. Give both, or neither to be asked.")
+    check_guardian(guardian, consent)
     if source and source.lower().startswith("sim:") and "," in source:
         raise CuedIdError("One person enrols at a time. Give one seed, as in sim:1.")
     enrolment = Enrolment(*_walkers(files, source, rounds=None), clean_name(name), consent, guardian, new, body, yes)

@@ -4,6 +4,7 @@ import pygame
 from pygame import FRect, Surface
 
 from cuedid_game.app.view import Panel
+from cuedid_game.recognition.verdict import as_percent
 from cuedid_game.ui.buttons import Button, arrange, button_at, draw_buttons, in_rows
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import AMBER, CYAN, GOLD, MIST, NAVY, NIGHT, SLATE, WHITE, Colour, mix
@@ -57,7 +58,7 @@ class PanelPane:
         if people:
             self._draw_heading("Who it is")
         for rank, (name, probability) in enumerate(people):
-            self._draw_bar(name, probability, _percent(probability), CYAN if rank else GOLD)
+            self._draw_bar(name, probability, as_percent(probability), CYAN if rank else GOLD)
         if gains:
             self._draw_heading("Information gain, in bits")
         for rank, (cue, bits) in enumerate(gains):
@@ -79,8 +80,3 @@ class PanelPane:
         self.canvas.bar(track, mix(NAVY, SLATE, 0.25))
         self.canvas.bar(track.move_to(width=track.width * share), colour)
         self._draw_row(name, value, 0.16)
-
-
-def _percent(probability: float) -> str:
-    """Never rounded up to certainty."""
-    return ">99.9%" if 0.999 < probability < 1 else f"{probability:.1%}"

@@ -204,3 +204,12 @@ def test_backups_and_session_files_go_out_and_come_in(store, tmp_path, name, wor
     assert len(other.people()) == 1
     path.write_bytes(path.read_bytes()[:1000])
     assert "damaged" in ask(other, "import", path)["error"]
+
+
+def test_a_guardians_consent_is_stored_as_theirs(store, wave):
+    ask(store, "import", wave, *AS_ADA, "--guardian")
+    assert [consent.guardian for consent in store.consents(store.person("Ada").id)] == [True]
+
+
+def test_a_replayed_table_has_no_session_id(store, wave):
+    assert ask(store, "replay", wave, "--headless")["session"] is None

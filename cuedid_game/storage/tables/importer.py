@@ -27,8 +27,8 @@ class Owner:
     is_namesake: bool = False
 
     @classmethod
-    def find(cls, store: Store, name_or_id: str, wording: str, new: bool = False) -> "Owner":
-        consent = Consent(wording, datetime.now(UTC))
+    def find(cls, store: Store, name_or_id: str, wording: str, new: bool = False, guardian: bool = False) -> "Owner":
+        consent = Consent(wording, datetime.now(UTC), guardian)
         if new or not (person := store.find(name_or_id)):
             return cls(clean_name(name_or_id), None, consent, new)
         return cls(person.name, person.id, None if store.has_consented(person.id, wording) else consent)
@@ -99,7 +99,9 @@ class Importer:
         owner = self._owner
         with self._store.writing():
             if owner and owner.consent and not owner.is_namesake:  # another process may have been quicker
-                owner = Owner.find(self._store, owner.person_id or owner.name, owner.consent.wording)
+                owner = Owner.find(
+                    self._store, owner.person_id or owner.name, owner.consent.wording, guardian=owner.consent.guardian
+                )
             if owner and owner.consent and owner.person_id:
                 self._store.record_consent(owner.person_id, owner.consent)
             elif owner and owner.consent:
