@@ -25,16 +25,17 @@ class Calibration:
     likeness_bar: float
 
     def log_ratios(
-        self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, company: np.ndarray
+        self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, company: np.ndarray, carried: np.ndarray
     ) -> np.ndarray:
         """(..., people) from scores of that shape, which are means over ``n_responses`` independent responses.
 
         One response carries half the weight of very many, since much of what a player shows is the same in each.
         Likeness needs people to compare, so its weight grows from 0 with the ``company`` (people,) that each is in.
+        On cues that a person never enrolled, only the share ``carried`` (people,) of the usual likeness is asked.
         """
         crowd = company / (company + 3)
         for_nearness = self.nearness_weight * (1 - HANDOVER * crowd) * (nearness - self.nearness_bar)
-        for_likeness = self.likeness_weight * crowd * (likeness - self.likeness_bar)
+        for_likeness = self.likeness_weight * crowd * (likeness - carried * self.likeness_bar)
         return (1 - 0.5 / n_responses) * (for_nearness + for_likeness)
 
 

@@ -14,6 +14,8 @@ Describe = Callable[[Sequence[Clip]], np.ndarray]
 
 HALF_LIFE_DAYS = 60
 """A visit this much older than a person's latest counts half as much."""
+HALF_CARRIED = 3
+"""Of a style learnt from this many contexts, half shows in another. The rest was habit."""
 SAMPLE_SIZE = 400
 """Spreads are estimated from at most this many clips a context, however large the gallery."""
 
@@ -69,6 +71,19 @@ def columns_of(gallery: Gallery) -> list[Column]:
         )
         for rows in np.split(order, np.flatnonzero(np.diff(contexts[order])) + 1)
     ]
+
+
+def has_gaps(columns: Sequence[Column], n_people: int) -> bool:
+    return any(len(column.people) < n_people for column in columns)
+
+
+def carry_over(columns: Sequence[Column], n_people: int) -> np.ndarray:
+    """(contexts, people) the share of a person's likeness to expect in each context: 1, or less in a gap."""
+    n_contexts = np.bincount(np.concatenate([column.people for column in columns]), minlength=n_people)
+    shares = np.tile(n_contexts / (n_contexts + HALF_CARRIED), (len(columns), 1))
+    for context, column in enumerate(columns):
+        shares[context, column.people] = 1
+    return shares
 
 
 def company(columns: Sequence[Column], n_people: int) -> np.ndarray:

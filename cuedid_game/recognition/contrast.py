@@ -6,12 +6,12 @@ varies within a person. The *likeness* is how much of a template the response co
 about 0 for anyone else.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, zero_unseen
-from cuedid_game.recognition.cells import Column, Describe
+from cuedid_game.recognition.cells import Column, Describe, has_gaps
 from cuedid_game.recognition.templates import Templates
 from cuedid_game.recognition.whitening import whitener
 
@@ -46,7 +46,7 @@ class Contrast:
     def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe, widths: Sequence[int]) -> None:
         self._columns = columns
         self._views = [slice(2 * width) for width in widths]
-        self._medians, self._deviations, self._lowest, self._highest = _norms(columns, describe)
+        self._medians, self._deviations, self._lowest, self._highest = _norms(columns, n_people, describe)
         cells = [column.means(self._encode(describe(column.clips), context)) for context, column in enumerate(columns)]
         templates = Templates(columns, n_people, cells, people_first=False)
         self.reliability = _reliability(columns, templates)
@@ -90,22 +90,37 @@ class Contrast:
         return np.array([dot(templates[:, view], templates[:, view]) for view in self._views])
 
 
-def _norms(columns: Sequence[Column], describe: Describe) -> np.ndarray:
+def _norms(columns: Sequence[Column], n_people: int, describe: Describe) -> np.ndarray:
     """(4, contexts, features): each feature's median, its mean deviation from that, and its least and greatest value.
 
     A context with few responses borrows its deviations from the others.
     """
-    rows = []
-    for column in columns:
-        features = describe(column.clips)
+    rows, counts = [], []
+    for features in _completed(columns, n_people, describe):
         median = median_seen(features)
+        counts.append([len(features)])
         rows.append([median, mean_seen(np.abs(features - median)), np.fmin.reduce(features), np.fmax.reduce(features)])
     norms = np.array(rows).swapaxes(0, 1)
-    freedom = np.array([[len(column.clips) - 1] for column in columns], np.float32)
+    freedom = np.array(counts, np.float32) - 1
     sums = zero_unseen(norms[1]) * freedom
     pooled = (sums.sum(axis=0) + 0.01) / (freedom.sum() + 0.1)
     norms[1] = (sums + pooled) / (freedom + 1)
     return norms
+
+
+def _completed(columns: Sequence[Column], n_people: int, describe: Describe) -> Iterator[np.ndarray]:
+    """Each context's features, with what is expected of the people who never met it.
+
+    Without them, the few who did would set its norms, and everyone else would look out of range.
+    """
+    if not has_gaps(columns, n_people):
+        yield from (describe(column.clips) for column in columns)
+        return
+    cells = [column.means(describe(column.clips)) for column in columns]
+    templates = Templates(columns, n_people, cells, people_first=False)
+    for column, centre in zip(columns, templates.centres, strict=True):
+        expected = centre + np.delete(templates.styles, column.people, axis=0)
+        yield np.concatenate([describe(column.clips), *[expected] * round(len(column.clips) / len(column.people))])
 
 
 def _reliability(columns: Sequence[Column], templates: Templates) -> np.ndarray:

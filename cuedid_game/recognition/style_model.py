@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
-from cuedid_game.recognition.cells import columns_of, company, familiarity
+from cuedid_game.recognition.cells import carry_over, columns_of, company, familiarity
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
@@ -50,7 +50,7 @@ class StyleModel:
         self.traits = {name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name]) for name in TRAITS[evidence]}
         self._main_trait = TRAITS[evidence][0]
         self.is_puppet = self.traits[self._main_trait].is_puppet
-        self.familiarity = familiarity(columns, self.n_people)
+        self.familiarity, self.carry_over = familiarity(columns, self.n_people), carry_over(columns, self.n_people)
         self._separations = separations(self.traits[self._main_trait].unrest) * self.familiarity**0.25
         self._n_seen = np.isfinite(self.describe(columns[0].sample()[0])).sum(axis=1).min()
         self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
@@ -70,16 +70,21 @@ class StyleModel:
         return StyleTally(self)
 
     def log_ratios(
-        self, likeness: np.ndarray, departures: dict[str, np.ndarray], counts: dict[str, float]
+        self, likeness: np.ndarray, departures: dict[str, np.ndarray], counts: dict[str, float], carried: np.ndarray
     ) -> np.ndarray:
-        """(views, clips, people) against a stranger, from the mean likeness and each trait's departures and count."""
+        """(views, clips, people) against a stranger, from the mean likeness and each trait's departures and count.
+
+        ``carried`` (people,) is the share of each style that is expected to show in these contexts.
+        """
         nearness = {name: trait.nearness(departures[name], counts[name]) for name, trait in self.traits.items()}
         # Among fewer features, chance likenesses are larger.
-        likeness = likeness * coverage(departures[self._main_trait]) ** 0.25 + self._allowance
+        likeness = likeness * coverage(departures[self._main_trait]) ** 0.25 + carried * self._allowance
         log_ratios = []
         for view, like in zip(self.views, likeness, strict=True):
             near = np.mean([nearness[name] for name in TRAITS[view]], axis=0)
-            log_ratios.append(CALIBRATIONS[view].log_ratios(near, like, counts[self._main_trait], self._company))
+            log_ratios.append(
+                CALIBRATIONS[view].log_ratios(near, like, counts[self._main_trait], self._company, carried)
+            )
         return np.array(log_ratios)
 
     def contexts_of(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
@@ -109,7 +114,7 @@ class StyleModel:
     def _score(self, clips: Sequence[Clip], context: int) -> np.ndarray:
         likeness = self.contrast.likeness(self.describe(clips), context)
         departures = {name: trait.departures(clips, context) for name, trait in self.traits.items()}
-        return self.log_ratios(likeness, departures, dict.fromkeys(self.traits, 1.0))[0]
+        return self.log_ratios(likeness, departures, dict.fromkeys(self.traits, 1.0), self.carry_over[context])[0]
 
 
 class StyleTally:
@@ -126,7 +131,7 @@ class StyleTally:
         self._likeness = np.zeros((len(model.views), 1, model.n_people))
         self._departures: dict[str, np.ndarray] = {}
         self._counts = dict.fromkeys(model.traits, 0.0)
-        self._compared = np.zeros(model.n_people)
+        self._compared, self._carried = np.zeros((2, model.n_people))
 
     @property
     def is_thorough(self) -> bool:
@@ -136,10 +141,13 @@ class StyleTally:
     def log_likelihood(self) -> np.ndarray:
         model, views = self._model, np.zeros_like(self._likeness[:, 0])
         if self._n_responses:
-            views = model.log_ratios(self._likeness / self._n_responses, self._departures, self._counts)[:, 0]
+            likeness, carried = self._likeness / self._n_responses, self._carried / self._n_responses
+            views = model.log_ratios(likeness, self._departures, self._counts, carried)[:, 0]
         elif self._departures:  # The body alone, each person on their own.
             nearness = model.traits["build"].nearness(self._departures["build"], self._counts["build"])[0]
-            views[0] = CALIBRATIONS["body"].log_ratios(nearness, np.zeros(1), 1, company=np.zeros(1))
+            views[0] = CALIBRATIONS["body"].log_ratios(
+                nearness, np.zeros(1), 1, company=np.zeros(1), carried=np.ones(1)
+            )
         # Through a puppet, a stranger is as likely to move like this as the enrolled are.
         stranger = np.logaddexp.reduce(views[0]) - np.log(model.n_people) if model.is_puppet else _stranger(views)
         return np.array([*views[0].tolist(), stranger])
@@ -152,6 +160,7 @@ class StyleTally:
         weight = self._count(context if cue is None else cue)
         self._n_responses += weight
         self._compared += weight * self._model.is_fair(cue, clip) * self._model.familiarity[context]
+        self._carried += weight * self._model.carry_over[context]
         self._likeness += weight * self._model.contrast.likeness(features, context)
         for trait in self._model.traits:
             self._measure(trait, clip, context, weight)

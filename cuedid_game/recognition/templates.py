@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuedid_game.recognition.arrays import mean_seen, ratio, zero_unseen
-from cuedid_game.recognition.cells import Column
+from cuedid_game.recognition.cells import Column, has_gaps
 
 GAP_ROUNDS = 3
 """With gaps, a context's centre and the styles of those seen in it depend on each other, and are fitted in turns."""
@@ -35,11 +35,11 @@ class Templates:
         self._columns, self._cells = columns, cells
         self.centres = np.zeros((len(columns), cells[0].shape[1]), np.float32)
         self.styles = np.zeros((n_people, cells[0].shape[1]), np.float32)
-        has_gaps = any(len(column.people) < n_people for column in columns)
-        if has_gaps and people_first:
+        is_gappy = has_gaps(columns, n_people)
+        if is_gappy and people_first:
             self._fit_styles()
             self.styles -= mean_seen(self.styles)
-        for _ in range(GAP_ROUNDS if has_gaps else 1):
+        for _ in range(GAP_ROUNDS if is_gappy else 1):
             self._fit_centres()
             self._fit_styles()
         for column, means, centre in zip(columns, cells, self.centres, strict=True):

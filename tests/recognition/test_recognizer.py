@@ -140,3 +140,15 @@ CLIP = Clip(np.ones((2, 20, 3)), [0, 1], "kinect-v1")
 def test_mistakes_are_explained(call, message):
     with pytest.raises(CuedIdError, match=message):
         call()
+
+
+def test_the_few_who_enrolled_a_cue_do_not_draw_everyone_elses_responses():
+    """Each of six people enrols a third of the cues, and is probed with the others."""
+    order = sorted(game_of(1, 0)[1])
+
+    def met(row):
+        return (order.index(row[2]) + int(row[1][-1])) % 3 == 0
+
+    model = Recognizer().fit(*zip(*filter(met, zip(*gallery(range(1, 7)), strict=True)), strict=True))
+    probes = [row for row in zip(*gallery(range(1, 7), day=1), strict=True) if not met(row)]
+    assert model.score(*zip(*probes, strict=True)) > 2 / 3

@@ -14,12 +14,13 @@ from cuedid_game.evaluation.report.document import Table
 from cuedid_game.evaluation.splits import across_recordings, random_split
 from cuedid_game.recognition.recognizer import EVIDENCE
 from tools.benchmarks.peers import PEERS, mean_body
-from tools.benchmarks.recognition_tasks import HEADLINE, SEATED, Task, held_out, labelled, load, options
+from tools.benchmarks.recognition_tasks import GAPS, HEADLINE, SEATED, Task, held_out, labelled, load, options
 
 TASKS = (
     HEADLINE,
     Task("MSRC-12", random_split, 4),
     Task("MSRC-12", across_recordings, 1),
+    GAPS,
     Task("IntelliRehabDS", random_split, 1),
     SEATED,
     Task("MSR-Action3D", random_split, 1),

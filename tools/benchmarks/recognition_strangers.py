@@ -15,14 +15,25 @@ from cuedid_game.evaluation.splits import across_recordings, hold_out_strangers,
 from cuedid_game.recognition.identification import Strategy
 from cuedid_game.recognition.recognizer import EVIDENCE
 from cuedid_game.recognition.verdict import Outcome
-from tools.benchmarks.recognition_tasks import HEADLINE, SEATED, Task, held_out, labelled, load, one_posture, options
+from tools.benchmarks.recognition_tasks import (
+    GAPS,
+    HEADLINE,
+    SEATED,
+    Task,
+    held_out,
+    labelled,
+    load,
+    one_posture,
+    options,
+)
 
 GALLERY_SIZES = {
     HEADLINE: (1, 2, 5, 20),
     Task("MSRC-12", across_recordings, 1): (1, 2, 5, 20),
     Task("MSRC-12", across_recordings, 4, legs_unseen=True): (1, 2, 5, 20),
+    GAPS: (2, 5, 20),
     Task("IntelliRehabDS", one_posture, 2): (1, 2, 5, 20),
-    SEATED: (5,),
+    SEATED: (5, 20),
     Task("MSR-Action3D", random_split, 2): (1, 2, 5),
     Task("UTKinect", across_recordings, 1): (1, 2, 5),
     Task("Kinect gait", random_split, 2): (1, 2, 5, 20),
