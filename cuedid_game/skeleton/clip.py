@@ -57,8 +57,9 @@ class Clip:
         points, seconds = np.array(joints, dtype=float), np.array(times, dtype=float)
         _check_joints(points, layout)
         _check_times(seconds, len(points))
-        unseen = ~np.isfinite(points.sum(axis=2))
-        unseen[~points.any(axis=(1, 2))] = True
+        sums = np.einsum("fjx->fj", points)  # several times faster than sum() over so short an axis
+        unseen = ~np.isfinite(sums)
+        unseen[~sums.any(axis=1)] = True
         known = np.full(unseen.shape, Tracking.TRACKED, np.uint8) if states is None else np.array(states, np.uint8)
         if known.shape != unseen.shape:
             raise CuedIdError(f"A clip's states must have the shape {unseen.shape}, not {known.shape}.")

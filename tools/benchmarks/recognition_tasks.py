@@ -45,9 +45,8 @@ def half_the_cues(dataset: Dataset, per_cue: int, seed: int) -> Split:
     """Across recordings, with each person enrolled on a random half of the cues and probed on all."""
     split, rng, cues = across_recordings(dataset, per_cue, seed), np.random.default_rng(seed), np.unique(dataset.cues)
     met = {person: rng.permutation(cues)[: len(cues) // 2] for person in np.unique(dataset.people)}
-    return Split(
-        split.enrolled[[dataset.cues[row] in met[dataset.people[row]] for row in split.enrolled]], split.probes
-    )
+    is_met = [dataset.cues[row] in met[dataset.people[row]] for row in split.enrolled]
+    return Split(split.enrolled[is_met], split.probes)
 
 
 GAPS = Task("MSRC-12", half_the_cues, 1)
