@@ -4,7 +4,7 @@ The paper's method section is missing. Its mixture is taken to be one Gaussian a
 priors by frequency, and its sequential test to be that likelihood accumulated over a run.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -27,19 +27,24 @@ _LIMBS = {
 _ENDS = np.array(
     [[[Joint[end.format(side)] for end in limb] for limb in _LIMBS.values()] for side in ("LEFT", "RIGHT")]
 )
+ALL_LIMBS = slice(None)
 SMALLEST_NOISE_M = 0.001
 
 
-def limb_lengths(clip: Clip) -> np.ndarray:
-    """(frames, 9) in metres, by the paper's rules.
+def limb_lengths(clip: Clip, limbs: np.ndarray | slice = ALL_LIMBS) -> np.ndarray:
+    """(frames, limbs) in metres, by the paper's rules.
 
     A part with an inferred or missing joint is absent. Left and right are averaged, or the one that is present is
     taken. A frame that still lacks a length is dropped.
     """
+    lengths = _seen_lengths(clip)[:, limbs]
+    return lengths[~np.isnan(lengths).any(axis=1)]
+
+
+def _seen_lengths(clip: Clip) -> np.ndarray:
     tracked = np.where((clip.states == Tracking.TRACKED)[..., None], clip.joints, np.nan)
     parts = np.linalg.norm(tracked[:, _ENDS[..., 0]] - tracked[:, _ENDS[..., 1]], axis=-1)
-    lengths = mean_seen(parts.swapaxes(0, 1))
-    return lengths[~np.isnan(lengths).any(axis=1)]
+    return mean_seen(parts.swapaxes(0, 1))
 
 
 class Mixture:
@@ -68,14 +73,20 @@ class LimbModel:
         self.sequential = sequential
 
     def fit(self, walks: dict[str, list[Clip]]) -> None:
-        frames = {person: np.concatenate([limb_lengths(clip) for clip in clips]) for person, clips in walks.items()}
+        # A limb that the sensor never saw in anyone, as behind a counter, would otherwise drop every frame.
+        seen = np.concatenate([_seen_lengths(clip) for clips in walks.values() for clip in clips])
+        self.limbs = np.flatnonzero(~np.isnan(seen).all(axis=0))
+        frames = {person: np.concatenate([self.measure(clip) for clip in clips]) for person, clips in walks.items()}
         for person, lengths in frames.items():
-            if not len(lengths):
+            if not lengths.size:
                 raise CuedIdError(
-                    f"No frame of {person!r} has all nine limbs tracked, which mog and sht need. "
+                    f"No frame of {person!r} has all limbs tracked, which mog and sht need. "
                     "Record them again with the whole body in view, or use the method cuedid."
                 )
         self.mixture = Mixture(list(frames.values()))
+
+    def measure(self, clip: Clip) -> np.ndarray:
+        return limb_lengths(clip, self.limbs)
 
     def probabilities(self, clips: Sequence[Clip]) -> np.ndarray:
         tallies = [self.begin() for _ in clips]
@@ -84,18 +95,18 @@ class LimbModel:
         return softmax(np.array([tally.log_posterior for tally in tallies]))
 
     def begin(self) -> "Sequential | Averaged":
-        return Sequential(self.mixture) if self.sequential else Averaged(self.mixture)
+        return (Sequential if self.sequential else Averaged)(self.mixture, self.measure)
 
 
 class Sequential:
     """Adds up the frames' log likelihoods, and looks after each."""
 
-    def __init__(self, mixture: Mixture) -> None:
-        self._mixture = mixture
+    def __init__(self, mixture: Mixture, measure: Callable[[Clip], np.ndarray]) -> None:
+        self._mixture, self._measure = mixture, measure
         self.log_posterior = mixture.log_prior
 
     def observe(self, clip: Clip) -> Iterator[np.ndarray]:
-        looks = np.vstack([self.log_posterior, self._mixture.log_likelihoods(limb_lengths(clip))]).cumsum(axis=0)
+        looks = np.vstack([self.log_posterior, self._mixture.log_likelihoods(self._measure(clip))]).cumsum(axis=0)
         self.log_posterior = looks[-1].copy()
         return iter(looks[1:])
 
@@ -106,8 +117,8 @@ class Sequential:
 class Averaged:
     """Judges each frame alone, and looks at the mean of their posteriors when the run ends."""
 
-    def __init__(self, mixture: Mixture) -> None:
-        self._mixture = mixture
+    def __init__(self, mixture: Mixture, measure: Callable[[Clip], np.ndarray]) -> None:
+        self._mixture, self._measure = mixture, measure
         self._votes = np.zeros(len(mixture.means))
 
     @property
@@ -115,7 +126,7 @@ class Averaged:
         return np.log(self._votes + TINY) if self._votes.any() else self._mixture.log_prior
 
     def observe(self, clip: Clip) -> Iterator[np.ndarray]:
-        self._votes += softmax(self._mixture.log_prior + self._mixture.log_likelihoods(limb_lengths(clip))).sum(axis=0)
+        self._votes += softmax(self._mixture.log_prior + self._mixture.log_likelihoods(self._measure(clip))).sum(axis=0)
         return iter(())
 
     def finish(self) -> Iterator[np.ndarray]:

@@ -60,3 +60,11 @@ def test_someone_without_a_whole_frame_is_refused_by_name():
     headless.states[:, Joint.HEAD] = Tracking.INFERRED
     with pytest.raises(CuedIdError, match="No frame of 'Ada'"):
         WalkRecognizer("mog").fit([headless, stick(5)], ["Ada", "Bo"])
+
+
+@pytest.mark.parametrize("method", ["mog", "sht"])
+def test_limbs_that_nobody_showed_are_left_out(method):
+    clips = [stick(30, size, 0.01, seed) for seed, size in enumerate((1, 1.1, 1.1))]
+    for clip in clips:
+        clip.states[:, [Joint.KNEE_LEFT, Joint.KNEE_RIGHT]] = Tracking.UNSEEN
+    assert WalkRecognizer(method).fit(clips[:2], ["small", "tall"]).predict(clips[2:]).tolist() == ["tall"]
