@@ -16,11 +16,13 @@ from cuedid_game.skeleton.normalise import bone_vectors, evenly, heading_turn
 
 N_POSES = 32
 _PERCENTILES = np.array([0.1, 0.5, 0.9])
+_SEATED_DROP = 0.8  # of its length. A Kinect shows a standing thigh at over 0.95, and a seated one at under 0.75.
 
 # Bones, by their place in `KINECT_V1.bones`. Those before the left hip belong to the upper body.
 _SPINE, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP = 1, 3, 4, 11, 15
 _TRUNK = {0, _SPINE, 2, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP}
 _HINGES = np.array([(5, 6), (8, 9), (12, 13), (16, 17)])
+_THIGHS = _HINGES[2:, 0]
 _MIRRORED = {(5, 8), (6, 9), (7, 10), (12, 16), (13, 17), (14, 18)}
 _ANGLES = np.array(
     [
@@ -53,6 +55,12 @@ def posture_features(clips: Sequence[Clip]) -> np.ndarray:
 def body_features(clips: Sequence[Clip]) -> np.ndarray:
     """(clips, features): each bone's length in log metres, at the same six points as posture."""
     return motion_and_body_features(clips)[:, -_N_BODY:]
+
+
+def is_seated(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips,) whether neither thigh ever hangs down. Unseen legs count as standing."""
+    lowest_rises = posture_features(clips)[:, 3 * _THIGHS + 1]
+    return (lowest_rises > -_SEATED_DROP).all(axis=1)
 
 
 def swings(features: np.ndarray) -> np.ndarray:

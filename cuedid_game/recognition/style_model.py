@@ -10,7 +10,13 @@ from cuedid_game.recognition.cells import carry_over, columns_of, company, famil
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
-from cuedid_game.recognition.features import body_features, motion_and_body_features, motion_features, posture_features
+from cuedid_game.recognition.features import (
+    body_features,
+    is_seated,
+    motion_and_body_features,
+    motion_features,
+    posture_features,
+)
 from cuedid_game.recognition.gallery import Gallery
 from cuedid_game.skeleton import Clip
 
@@ -54,6 +60,7 @@ class StyleModel:
         self._separations = separations(self.traits[self._main_trait].unrest) * self.familiarity**0.25
         self._n_seen = np.isfinite(self.describe(columns[0].sample()[0])).sum(axis=1).min()
         self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
+        self._seated = set(np.concatenate([is_seated(column.sample()[0]) for column in columns]).tolist())
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -104,8 +111,8 @@ class StyleModel:
         return self._separations[list(self._contexts[cue].values())].max(axis=0)
 
     def is_fair(self, cue: str | None, clip: Clip) -> bool:
-        """Whether the clip is like those enrolled: of their cues and play modes, and showing as much of the body."""
-        is_enrolled = cue is None or clip.mode in self._contexts.get(cue, {})
+        """Whether the clip is like those enrolled in cue, play mode, sitting or standing, and how much is seen."""
+        is_enrolled = (cue is None or clip.mode in self._contexts.get(cue, {})) and is_seated([clip])[0] in self._seated
         return is_enrolled and bool(np.isfinite(self.describe([clip])).sum() >= 0.9 * self._n_seen)
 
     def has_double(self, person: int) -> bool:

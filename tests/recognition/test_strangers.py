@@ -55,7 +55,9 @@ def test_people_who_share_no_cue_are_still_told_apart():
 
 def test_a_player_is_called_a_stranger_only_after_a_fair_comparison():
     clips, cues = game_of(7, 1)
+    sitting, upper_cues = simulated_responses(7, 1, mode=SEATED)
     unfair = [
+        ([altered(clip, mode="") for clip in sitting], upper_cues),
         (clips[:1], cues[:1]),
         (clips, [f"new {cue}" for cue in cues]),
         ([altered(clip, mode="slow") for clip in clips], cues),

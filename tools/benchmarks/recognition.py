@@ -14,7 +14,17 @@ from cuedid_game.evaluation.report.document import Table
 from cuedid_game.evaluation.splits import across_recordings, random_split
 from cuedid_game.recognition.recognizer import EVIDENCE
 from tools.benchmarks.peers import PEERS, mean_body
-from tools.benchmarks.recognition_tasks import GAPS, HEADLINE, SEATED, Task, held_out, labelled, load, options
+from tools.benchmarks.recognition_tasks import (
+    GAPS,
+    HEADLINE,
+    SEATED,
+    SEATED_ALONE,
+    Task,
+    held_out,
+    labelled,
+    load,
+    options,
+)
 
 TASKS = (
     HEADLINE,
@@ -23,6 +33,7 @@ TASKS = (
     GAPS,
     Task("IntelliRehabDS", random_split, 1),
     SEATED,
+    SEATED_ALONE,
     Task("MSR-Action3D", random_split, 1),
     Task("UTKinect", random_split, 1),
 )

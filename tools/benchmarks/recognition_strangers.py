@@ -40,7 +40,18 @@ GALLERY_SIZES = {
 }
 GAMES_A_SPLIT = 100
 """About this many of the enrolled, and as many of strangers."""
-COLUMNS = ["Enrolled", "Cues by", "Right %", "Wrong name %", "Cues", "Strangers named", "%", "Told so %", "Calibration"]
+COLUMNS = [
+    "Enrolled",
+    "Cues by",
+    "Right %",
+    "Wrong name %",
+    "Turned away %",
+    "Cues",
+    "Strangers named",
+    "%",
+    "Told so %",
+    "Calibration",
+]
 
 
 def play(task: Task, folder: Path, model: Recognizer, n_enrolled: int, seed: int, strategy: str) -> list[Game]:
@@ -64,6 +75,7 @@ def figures(games: list[Game]) -> list[str]:
     return [
         f"{100 * np.mean([game.is_right for game in enrolled]):.1f}",
         f"{100 * np.mean([game.verdict.person not in (None, game.person) for game in enrolled]):.2f}",
+        f"{100 * np.mean([game.verdict.outcome == Outcome.STRANGER for game in enrolled]):.1f}",
         f"{np.mean([len(game.cues) for game in enrolled]):.2f}",
         f"{sum(named)}/{len(named)}",
         f"{100 * np.mean(named):.2f}",

@@ -41,6 +41,10 @@ def one_posture(dataset: Dataset, per_cue: int, seed: int) -> Split:
     return Split(rows[split.enrolled], rows[split.probes])
 
 
+def standing_to_seated_of_those_who_did_both(dataset: Dataset, per_cue: int, seed: int) -> Split:
+    return standing_to_seated(dataset, per_cue, seed, only_both=True)
+
+
 def half_the_cues(dataset: Dataset, per_cue: int, seed: int) -> Split:
     """Across recordings, with each person enrolled on a random half of the cues and probed on all."""
     split, rng, cues = across_recordings(dataset, per_cue, seed), np.random.default_rng(seed), np.unique(dataset.cues)
@@ -52,6 +56,7 @@ def half_the_cues(dataset: Dataset, per_cue: int, seed: int) -> Split:
 GAPS = Task("MSRC-12", half_the_cues, 1)
 HEADLINE = Task("MSRC-12", across_recordings, 4)
 SEATED = Task("IntelliRehabDS", standing_to_seated, 4)
+SEATED_ALONE = Task("IntelliRehabDS", standing_to_seated_of_those_who_did_both, 4)
 
 
 @cache
