@@ -60,7 +60,7 @@ def body_features(clips: Sequence[Clip]) -> np.ndarray:
 def is_seated(clips: Sequence[Clip]) -> np.ndarray:
     """(clips,) whether neither thigh ever hangs down. Unseen legs count as standing."""
     lowest_rises = posture_features(clips)[:, 3 * _THIGHS + 1]
-    return (lowest_rises > -_SEATED_DROP).all(axis=1)
+    return lowest_rises.min(axis=1) > -_SEATED_DROP
 
 
 def swings(features: np.ndarray) -> np.ndarray:
