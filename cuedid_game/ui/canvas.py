@@ -120,7 +120,8 @@ class Canvas:
                     pygame.draw.polygon(surface, colour, [round(corner) for corner in corners])
         for centre, cap in ((a, radius), (b, end_radius)):
             if cap >= 1.5:
-                pygame.draw.aacircle(surface, colour, round(centre), round(cap - 0.1))
+                disc = _disc(round(cap - 0.1), colour)
+                surface.blit(disc, (round(centre.x) - disc.width // 2, round(centre.y) - disc.height // 2))
 
     def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
         for start, end in pairwise(points):
@@ -173,6 +174,15 @@ def _card(size: tuple[int, int], fill: Colour, edge: Colour, radius: int, edge_p
     for source, target in zip(thirds(small), thirds(card), strict=True):
         target.blit(pygame.transform.scale(source, target.size), special_flags=pygame.BLEND_RGBA_MAX)
     return card
+
+
+@lru_cache(maxsize=256)
+def _disc(radius_px: int, colour: Colour) -> Surface:
+    """A body has dozens of round ends, and copying one takes a fraction of the time of smoothing it."""
+    disc = Surface((2 * radius_px + 3,) * 2, pygame.SRCALPHA)
+    disc.fill((*colour, 0))
+    pygame.draw.aacircle(disc, colour, (radius_px + 1,) * 2, radius_px)
+    return disc
 
 
 @lru_cache(maxsize=512)

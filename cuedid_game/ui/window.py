@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pygame
 from pygame import Event, Surface
+from threadpoolctl import threadpool_limits
 
 from cuedid_game.app.view import Panel, Show, View
 from cuedid_game.ui import fonts, panel, timeline
@@ -80,6 +81,7 @@ class Window:
         gc.freeze()  # A full collection over everything imported so far would take a whole frame.
         self._usual_switch_s = sys.getswitchinterval()
         sys.setswitchinterval(_SWITCH_S)
+        self._thread_limit = threadpool_limits(1)  # A refit on every core would leave none for drawing.
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -87,6 +89,7 @@ class Window:
             if window:
                 window.destroy()
         gc.unfreeze()
+        self._thread_limit.restore_original_limits()
         sys.setswitchinterval(self._usual_switch_s)
         pygame.mixer.quit()
         pygame.display.quit()
