@@ -13,12 +13,16 @@ BATCH = 64
 
 def cached(key: Hashable, compute: Callable[[Sequence[Clip]], np.ndarray], clips: Sequence[Clip]) -> np.ndarray:
     """``compute(clips)``, one row a clip. Rows are kept on their clips under ``key``, and pickled with them."""
-    for clip in clips:
-        if not isinstance(clip, Clip):
-            raise CuedIdError(f"Expected a Clip, not {type(clip).__name__}. Make one with Clip(joints, times, layout).")
-    missing = [clip for clip in clips if key not in clip.derived]
+    missing = [clip for clip in checked(clips) if key not in clip.derived]
     for start in range(0, len(missing), BATCH):
         batch = missing[start : start + BATCH]
         for clip, row in zip(batch, compute(batch), strict=True):
             clip.derived[key] = row
     return np.array([clip.derived[key] for clip in clips])
+
+
+def checked(clips: Sequence[Clip]) -> list[Clip]:
+    for clip in clips:
+        if not isinstance(clip, Clip):
+            raise CuedIdError(f"Expected a Clip, not {type(clip).__name__}. Make one with Clip(joints, times, layout).")
+    return list(clips)

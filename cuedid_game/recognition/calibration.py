@@ -31,7 +31,7 @@ class Calibration:
 
         One response carries half the weight of very many, since much of what a player shows is the same in each.
         Likeness needs people to compare, so its weight grows from 0 with the ``company`` (people,) that each is in.
-        On cues that a person never enrolled, only the share ``carried`` (people,) of the usual likeness is asked.
+        Of the usual likeness, only the share that can be ``carried`` into these responses is asked.
         """
         crowd = company / (company + 3)
         for_nearness = self.nearness_weight * (1 - HANDOVER * crowd) * (nearness - self.nearness_bar)

@@ -73,6 +73,10 @@ def columns_of(gallery: Gallery) -> list[Column]:
     ]
 
 
+def sample_of(columns: Sequence[Column]) -> list[Clip]:
+    return [clip for column in columns for clip in column.sample()[0]]
+
+
 def has_gaps(columns: Sequence[Column], n_people: int) -> bool:
     return any(len(column.people) < n_people for column in columns)
 

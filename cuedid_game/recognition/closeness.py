@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, ratio, zero_unseen
-from cuedid_game.recognition.cells import Column, Describe
-from cuedid_game.recognition.features import swings
+from cuedid_game.recognition.cells import Column, Describe, sample_of
+from cuedid_game.recognition.features import has_depth, jitter, swings
 from cuedid_game.recognition.templates import Templates
 from cuedid_game.skeleton import Clip
 
@@ -31,6 +31,10 @@ USUAL_SPREAD = 0.8
 """Where the enrolled differ by a smaller mean square than this, strangers are taken to come nearer in proportion."""
 HALF_BODY = 0.7
 """Strangers also come nearer in proportion as less of the body is seen, down to this share for half a body."""
+CLEAN_JITTER, HALVING_JITTER = 0.02, 0.2
+"""Noise blurs people together. This much more jitter than a Kinect's brings strangers twice as near."""
+NO_DEPTH = 0.35
+"""In flat skeletons, strangers come to this share of their usual distance."""
 MAX_NEARNESS = 3.0
 FROZEN = 1e-3
 """No sensor reports a living body as steady as this."""
@@ -43,6 +47,8 @@ class Closeness:
     ----------
     unrest : (contexts, people)
         The mean square by which a context takes a person from their usual posture. The less, the more it tells.
+    sharpness : float
+        The share of the usual distance that is allowed: less where the enrolled are alike or the sensor is poor.
     is_puppet : bool
         Whether everyone enrolled through one rigid figure, as with the pointer. A stranger would then look the same.
     """
@@ -59,9 +65,8 @@ class Closeness:
 
         liveliness = np.fmin(mean_seen(np.log(self._units / RESOLUTION)), 1)
         spread = mean_seen(self._in_units(np.diff(self._styles, axis=0)).ravel() ** 2)  # NaN for one person
-        self._lasting, self._passing = np.fmin(spread / USUAL_SPREAD, 1) * np.array(
-            [NEAREST_STRANGER, CHANCE * liveliness]
-        )
+        self.sharpness = np.fmin(spread / USUAL_SPREAD, _sensor_quality(sample_of(columns)))
+        self._lasting, self._passing = self.sharpness * NEAREST_STRANGER, self.sharpness * CHANCE * liveliness
         self.is_puppet = self._is_rigid() and not spread > USUAL_SPREAD / 2
 
     def departures(self, clips: Sequence[Clip], context: int | None) -> np.ndarray:
@@ -130,6 +135,13 @@ class Closeness:
     def _in_units(self, differences: np.ndarray) -> np.ndarray:
         scaled = differences / self._units
         return scaled / np.sqrt(1 + scaled * scaled / SATURATION**2)
+
+
+def _sensor_quality(clips: Sequence[Clip]) -> float:
+    """How far apart the sensor shows people, as a share of how far a Kinect does."""
+    clips = clips[:: len(clips) // 50 + 1]
+    noise = np.fmax(median_seen(np.array([jitter(clip) for clip in clips])) - CLEAN_JITTER, 0)
+    return (1 if has_depth(clips).any() else NO_DEPTH) / (1 + noise / HALVING_JITTER)
 
 
 def coverage(departures: np.ndarray) -> np.ndarray:

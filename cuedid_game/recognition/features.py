@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import dot, unit
+from cuedid_game.recognition.arrays import dot, median_seen, unit
 from cuedid_game.recognition.cache import cached
 from cuedid_game.skeleton import KINECT_V1, Clip, Limb, level
 from cuedid_game.skeleton.normalise import bone_vectors, evenly, heading_turn
@@ -61,6 +61,21 @@ def is_seated(clips: Sequence[Clip]) -> np.ndarray:
     """(clips,) whether neither thigh ever hangs down. Unseen legs count as standing."""
     lowest_rises = posture_features(clips)[:, 3 * _THIGHS + 1]
     return lowest_rises.min(axis=1) > -_SEATED_DROP
+
+
+def has_depth(clips: Sequence[Clip]) -> np.ndarray:
+    """(clips,) whether any bone usually leaves the plane of the shoulders and hips."""
+    first_median = _N_POSTURE // _N_POINTS
+    depths = posture_features(clips)[:, first_median + 2 : first_median + 3 * len(KINECT_V1.bones) : 3]
+    return np.fmax.reduce(np.abs(depths), axis=1) > 1e-3
+
+
+def jitter(clip: Clip) -> float:
+    """Radians by which the stiller bones shake from frame to frame: the sensor's noise. NaN if that cannot be seen."""
+    directions = unit(bone_vectors(clip.joints[: 2 * N_POSES], KINECT_V1)).reshape(-1, 3 * len(KINECT_V1.bones))
+    shaking = median_seen(np.abs(np.diff(directions, 2, axis=0))) if len(clip) > 2 else np.empty(0)
+    seen = np.sort(shaking[~np.isnan(shaking)])
+    return float(seen[len(seen) // 4]) if len(seen) else np.nan
 
 
 def swings(features: np.ndarray) -> np.ndarray:

@@ -3,10 +3,12 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Number
 
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
+from cuedid_game.recognition.cache import checked
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import Clip
 
@@ -25,6 +27,8 @@ class Labels:
     def of(cls, labels: Sequence) -> "Labels":
         # Only the distinct labels go through numpy, which holds the GIL while it sorts text.
         distinct = list(dict.fromkeys(labels))
+        if not any(all(isinstance(label, kind) for label in distinct) for kind in (str, Number)):
+            raise CuedIdError(f"Labels must be all text or all numbers, with none missing, unlike {distinct[:5]}.")
         names, codes = np.unique(distinct, return_inverse=True)
         code_of = dict(zip(distinct, codes.tolist(), strict=True))
         return cls(names, np.array([code_of[label] for label in labels], int))
@@ -68,7 +72,7 @@ class Gallery:
             clips,
             Labels.of(names),
             Labels.of(one_a_clip(cues, len(clips), "cues")),
-            Labels.of(one_a_clip(visits, len(clips), "visits")),
+            Labels.of([str(visit) for visit in one_a_clip(visits, len(clips), "visits")]),
         )
 
     def __add__(self, other: "Gallery") -> "Gallery":
@@ -83,7 +87,7 @@ class Gallery:
 def listed_clips(clips: Iterable[Clip]) -> list[Clip]:
     if isinstance(clips, Clip):
         raise CuedIdError("Give a list of clips, such as [clip].")
-    return list(clips)
+    return checked(list(clips))
 
 
 def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:

@@ -132,7 +132,8 @@ class Recognizer(Estimator):
         if person not in self._people():
             return True
         code = self.gallery_.people.index[person]
-        n_responses = int(np.count_nonzero(self.gallery_.people.codes == code))
+        theirs = (self.gallery_.clips[row] for row in np.flatnonzero(self.gallery_.people.codes == code))
+        n_responses = sum(bool(clip.states.any()) for clip in theirs)
         is_distinct = isinstance(self.model_, StyleModel) and not self.model_.has_double(code)
         return n_responses < (FEW_RESPONSES if is_distinct else MANY_RESPONSES)
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
-from cuedid_game.recognition.cells import carry_over, columns_of, company, familiarity
+from cuedid_game.recognition.cells import carry_over, columns_of, company, familiarity, sample_of
 from cuedid_game.recognition.closeness import Closeness, coverage
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import expected_gains, novelty, separations
 from cuedid_game.recognition.features import (
     body_features,
+    has_depth,
     is_seated,
     motion_and_body_features,
     motion_features,
@@ -58,9 +59,10 @@ class StyleModel:
         self.is_puppet = self.traits[self._main_trait].is_puppet
         self.familiarity, self.carry_over = familiarity(columns, self.n_people), carry_over(columns, self.n_people)
         self._separations = separations(self.traits[self._main_trait].unrest) * self.familiarity**0.25
-        self._n_seen = np.isfinite(self.describe(columns[0].sample()[0])).sum(axis=1).min()
+        sample = sample_of(columns)
+        self._usually_seen = max(float(np.median(_seen(posture_features(sample)))), LEAST_SEEN)
         self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
-        self._seated = set(np.concatenate([is_seated(column.sample()[0]) for column in columns]).tolist())
+        self._seated = set(is_seated(sample).tolist())
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -81,7 +83,7 @@ class StyleModel:
     ) -> np.ndarray:
         """(views, clips, people) against a stranger, from the mean likeness and each trait's departures and count.
 
-        ``carried`` (people,) is the share of each style that is expected to show in these contexts.
+        ``carried`` is the mean of `carried` over the same responses.
         """
         nearness = {name: trait.nearness(departures[name], counts[name]) for name, trait in self.traits.items()}
         # Among fewer features, chance likenesses are larger.
@@ -113,15 +115,22 @@ class StyleModel:
     def is_fair(self, cue: str | None, clip: Clip) -> bool:
         """Whether the clip is like those enrolled in cue, play mode, sitting or standing, and how much is seen."""
         is_enrolled = (cue is None or clip.mode in self._contexts.get(cue, {})) and is_seated([clip])[0] in self._seated
-        return is_enrolled and bool(np.isfinite(self.describe([clip])).sum() >= 0.9 * self._n_seen)
+        return is_enrolled and bool(self._shown([clip])[0] >= 0.9 and has_depth([clip])[0])
+
+    def carried(self, clips: Sequence[Clip], context: int) -> np.ndarray:
+        """(clips, people) the share of each style that can show: less in a gap, and with less of the body in view."""
+        return self._shown(clips)[:, None] * self.carry_over[context]
 
     def has_double(self, person: int) -> bool:
         return all(trait.has_double(person) for trait in self.traits.values())
 
+    def _shown(self, clips: Sequence[Clip]) -> np.ndarray:
+        return np.minimum(_seen(posture_features(clips)) / self._usually_seen, 1)
+
     def _score(self, clips: Sequence[Clip], context: int) -> np.ndarray:
         likeness = self.contrast.likeness(self.describe(clips), context)
         departures = {name: trait.departures(clips, context) for name, trait in self.traits.items()}
-        return self.log_ratios(likeness, departures, dict.fromkeys(self.traits, 1.0), self.carry_over[context])[0]
+        return self.log_ratios(likeness, departures, dict.fromkeys(self.traits, 1.0), self.carried(clips, context))[0]
 
 
 class StyleTally:
@@ -142,7 +151,7 @@ class StyleTally:
 
     @property
     def is_thorough(self) -> bool:
-        return bool(self._compared.min() >= THOROUGH)
+        return bool(self._compared.min() >= THOROUGH) and not all(map(self._is_near_miss, self._model.traits))
 
     @property
     def log_likelihood(self) -> np.ndarray:
@@ -161,25 +170,33 @@ class StyleTally:
 
     def observe(self, cue: str | None, clip: Clip) -> bool:
         features = self._model.describe([clip])
-        if np.isfinite(features).mean() < LEAST_SEEN:
+        if _seen(features)[0] < LEAST_SEEN:
             return False
         context = self._model.contexts_of([clip], [cue])[0]
         weight = self._count(context if cue is None else cue)
         self._n_responses += weight
-        self._compared += weight * self._model.is_fair(cue, clip) * self._model.familiarity[context]
-        self._carried += weight * self._model.carry_over[context]
+        if self._model.is_fair(cue, clip):
+            self._compared += weight * self._model.familiarity[context] * self._model.carry_over[context]
+        self._carried += weight * self._model.carried([clip], context)[0]
         self._likeness += weight * self._model.contrast.likeness(features, context)
         for trait in self._model.traits:
             self._measure(trait, clip, context, weight)
         return True
 
     def observe_body(self, clip: Clip) -> None:
-        if "build" in self._model.traits and np.isfinite(body_features([clip])).mean() >= LEAST_SEEN:
+        if "build" in self._model.traits and _seen(body_features([clip]))[0] >= LEAST_SEEN:
             self._measure("build", clip, None, self._count(None))
 
     def gains(self, cues: Sequence[str], posterior: np.ndarray) -> np.ndarray:
         clarity = [self._model.separations(cue) * novelty(self._repeats[cue]) ** 0.5 for cue in cues]
         return expected_gains(posterior, np.array(clarity))
+
+    def _is_near_miss(self, name: str) -> bool:
+        """A stricter bar keeps names from being given. It is no reason to think that someone is a stranger."""
+        trait = self._model.traits[name]
+        return (
+            trait.sharpness < 1 and trait.nearness(self._departures[name], self._counts[name]).max() > trait.sharpness
+        )
 
     def _count(self, kind: object) -> float:
         self._repeats[kind] += 1
@@ -189,6 +206,11 @@ class StyleTally:
         departures = weight * self._model.traits[trait].departures([clip], context)
         self._departures[trait] = departures + self._departures.get(trait, 0)
         self._counts[trait] += weight
+
+
+def _seen(features: np.ndarray) -> np.ndarray:
+    """(clips,) the share of ``features`` (clips, features) that was seen."""
+    return np.isfinite(features).mean(axis=1)
 
 
 def _stranger(views: np.ndarray) -> float:

@@ -9,8 +9,8 @@ STRANGER_LOG_LIKELIHOOD = -6.0
 
 
 def toy_clip(value):
-    """Half a second long."""
-    return Clip(np.full((2, 20, 3), value), [0, 0.5], "kinect-v1")
+    """Half a second long. Zeros would be a lost body, so every value is moved by the same amount."""
+    return Clip(np.full((2, 20, 3), value + 100), [0, 0.5], "kinect-v1")
 
 
 def toy_dataset(people="abcd", visits=2, cues="xyz", repeats=2, days=None):

@@ -123,6 +123,8 @@ CLIP = Clip(np.ones((2, 20, 3)), [0, 1], "kinect-v1")
     ("call", "message"),
     [
         (lambda: Recognizer().start(), "Call fit first"),
+        (lambda: Recognizer().fit([CLIP, CLIP], ["a", "b"], [1, None]), "all text or all numbers"),
+        (lambda: enrolled(1).predict_proba([CLIP.joints], ["a"]), "Expected a Clip"),
         (lambda: Recognizer().fit([], []), "nobody to recognise"),
         (lambda: Recognizer().fit([CLIP], ["a", "b"]), "1 clips but 2 people"),
         (lambda: Recognizer().fit([CLIP], "a"), "one label a clip"),
@@ -152,3 +154,17 @@ def test_the_few_who_enrolled_a_cue_do_not_draw_everyone_elses_responses():
     model = Recognizer().fit(*zip(*filter(met, zip(*gallery(range(1, 7)), strict=True)), strict=True))
     probes = [row for row in zip(*gallery(range(1, 7), day=1), strict=True) if not met(row)]
     assert model.score(*zip(*probes, strict=True)) > 2 / 3
+
+
+def test_a_blank_clip_favours_nobody_and_a_blank_enrolment_needs_more():
+    clips, people, cues = gallery([1, 2])
+    blank = Clip(np.zeros((5, 25, 3)), np.arange(5))
+    model = Recognizer().fit(clips + [blank] * 15, people + ["absent"] * 15, cues + cues[:15])
+    assert model.predict_proba([blank], cues[:1])[0] == pytest.approx([1 / 3] * 3)
+    assert model.needs_more("absent")
+
+
+@pytest.mark.parametrize("method", ["cuedid", "paper"])
+def test_a_missing_cue_among_others_is_an_unknown_action(method):
+    model, (clips, cues) = Recognizer(method).fit(*gallery([1, 2])), game_of(2, 1)
+    assert model.predict_proba(clips[:2], [None, cues[1]])[0] == pytest.approx(model.predict_proba(clips[:1])[0])

@@ -122,3 +122,37 @@ def test_a_stricter_rate_takes_more_cues():
     model = Recognizer().fit(clips, people, cues)
     lax, strict = (identify(model.set_params(false_accept_rate=rate), *game_of(1, 1)) for rate in (0.2, 1e-4))
     assert len(lax.shown) < len(strict.shown)
+
+
+def test_someone_enrolled_on_one_cue_is_not_turned_away():
+    clips, people, cues = gallery([2])
+    first, first_cues = game_of(1, 0)
+    model = Recognizer().fit([*clips, first[0]], [*people, "sim 1"], [*cues, first_cues[0]])
+    others = [pair for pair in zip(*game_of(1, 1), strict=True) if pair[1] != first_cues[0]]
+    assert identify(model, *zip(*others, strict=True)).verdict.outcome != "stranger"
+
+
+@pytest.mark.parametrize("fault", ["jitter", "no depth"])
+def test_a_poor_sensor_brings_no_stranger_nearer(fault):
+    noise = np.random.default_rng(0).normal
+
+    def spoilt(clip):
+        is_flat = fault == "no depth"
+        joints = clip.joints * (1, 1, 0) + (0, 0, 3) if is_flat else clip.joints + noise(0, 0.03, clip.joints.shape)
+        return altered(clip, joints, floor=None)
+
+    clips, people, cues = gallery([1])
+    model = Recognizer().fit(map(spoilt, clips), people, cues)
+    named = [
+        identify(model, map(spoilt, game_of(seed, 1)[0]), game_of(seed, 1)[1]).verdict.person for seed in range(2, 9)
+    ]
+    assert named == [None] * 7
+    assert identify(model, map(spoilt, game_of(1, 1)[0]), game_of(1, 1)[1]).verdict.outcome != "stranger"
+
+
+def test_someone_who_also_enrolled_under_another_name_is_not_turned_away():
+    clips, people, cues = gallery([1, 2])
+    again, again_cues = game_of(2, 2)
+    model = Recognizer(evidence="both").fit(clips + again, people + ["sim 1"] * len(again), cues + again_cues)
+    verdicts = [identify(model, *game_of(2, day)).verdict for day in (1, 3, 4, 5)]
+    assert not [verdict for verdict in verdicts if verdict.outcome == "stranger" or verdict.person == "sim 1"]

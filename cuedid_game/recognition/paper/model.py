@@ -52,13 +52,13 @@ class PaperModel(Settings):
         curves = self._describe(clips)
         seen = _is_seen(curves)
         scores = np.zeros((len(clips), self._n_people))
-        if cues is None:
-            if seen.any():
-                scores[seen] = self._without_cue(curves[seen])
-            return scores
+        cues = [UNLABELLED] * len(clips) if cues is None else cues
+        is_cued = np.array([cue != UNLABELLED for cue in cues], bool)
+        if (rows := seen & ~is_cued).any():
+            scores[rows] = self._without_cue(curves[rows])
         codes = np.array([self._code(cue) for cue in cues])
-        for cue in set(codes[seen].tolist()) - {NO_CUE}:
-            rows = seen & (codes == cue)
+        for cue in set(codes[seen & is_cued].tolist()) - {NO_CUE}:
+            rows = seen & is_cued & (codes == cue)
             scores[rows] = self._given_cue(curves[rows], cue)
         return scores
 
