@@ -28,6 +28,7 @@ _UNIT_WORDS = {
     TimeUnit.TICKS: "tick",
     TimeUnit.SECONDS: "sec(ond)?s?$|(time|stamp|^t?)s$",
 }
+_ISO_DAY = re.compile(r"2\d{3}[-/]\d\d[-/]\d\d")
 _TIME_OF_DAY = re.compile(r"(?:(\d+):)?(\d+):(\d+)(?:[.,:](\d+))?")
 
 
@@ -55,11 +56,19 @@ def read_clock(table: Table, parts: list[np.ndarray], options: ReadOptions) -> C
             faults.append(fault)
     timed = [clock for clock in clocks if clock.unit != "frames"]
     if timed:
-        return _best(timed, parts)
+        best = _best(timed, parts)
+        return replace(best, started=best.started or _day_of(table))
     if faults:
         raise faults[0]
     table.notes.append(f"No column times each frame, so {KINECT_FPS:g} frames a second are assumed (see --fps).")
-    return clocks[0] if clocks else _even_clock(table, parts, KINECT_FPS)
+    return replace(clocks[0] if clocks else _even_clock(table, parts, KINECT_FPS), started=_day_of(table))
+
+
+def _day_of(table: Table) -> datetime | None:
+    """Local noon of the first date in a column that is too coarse to time the frames."""
+    cells = (str(cell) for name in table.columns(Role.TIME) for cell in table.cells[name].dropna().head(1))
+    days = pd.to_datetime([found[0] for cell in cells if (found := _ISO_DAY.match(cell))], errors="coerce").dropna()
+    return days[0].to_pydatetime().replace(hour=12).astimezone(UTC) if len(days) else None
 
 
 def _even_clock(table: Table, parts: list[np.ndarray], fps: float) -> Clock:
@@ -99,9 +108,19 @@ def _read_numbers(name: str, values: np.ndarray, parts: list[np.ndarray], unit: 
     if _counts_frames(name, steps[steps > 0], unit):
         return Clock((values - np.nanmin(values)) / KINECT_FPS, name, "frames")
     unit = unit or _find_unit(name, step)
+    if (of_day := _unpacked(values * _SECONDS[unit], parts)) is not None:
+        return Clock(of_day, name, "clock")
     first_s = np.nanmin(values) * _SECONDS[unit]
     started = datetime.fromtimestamp(first_s, UTC) if UNIX_TIMES_S[0] < first_s < UNIX_TIMES_S[1] else None
     return Clock((values - np.nanmin(values)) * _SECONDS[unit], name, unit, started)
+
+
+def _unpacked(seconds: np.ndarray, parts: list[np.ndarray]) -> np.ndarray | None:
+    """Times of day written as one number, such as 145959.97, show themselves by leaping from 59 to 00."""
+    of_day = seconds // 10_000 % 100 * 3600 + seconds // 100 % 100 * 60 + seconds % 100
+    leaps = _steps(seconds, parts) > 40
+    closed = _steps(of_day, parts)[leaps] % WRAP_PERIODS_S[-1] < 0.5
+    return of_day if closed.any() and np.nanmax(seconds % 100) < 60 else None
 
 
 def _counts_frames(name: str, steps: np.ndarray, unit: TimeUnit | None) -> bool:
@@ -136,7 +155,10 @@ def _read_text(table: Table, name: str, example: str) -> Clock:
         dates = pd.to_datetime(table.cells[name].astype("string"), format="ISO8601", utc=True, errors="coerce")
         if dates.count() == table.cells[name].count():
             first = dates.min()
-            return Clock((dates - first).dt.total_seconds().to_numpy(), name, "clock", first.floor("s").to_pydatetime())
+            started = first.floor("s").to_pydatetime()
+            if pd.Timestamp(example).tz is None and UNIX_TIMES_S[0] < started.timestamp() < UNIX_TIMES_S[1]:
+                started = started.replace(tzinfo=None).astimezone(UTC)  # with no zone, it was a local clock
+            return Clock((dates - first).dt.total_seconds().to_numpy(), name, "clock", started)
     return Clock(table.convert(name, _to_seconds, "a time"), name, "clock")
 
 

@@ -81,6 +81,9 @@ def _find_doubt(clip: Clip) -> str | None:
         return "its bones do not have a person's lengths. Give the right --unit, or a header that names each joint."
     if trunk[1] < -SMALLEST_BODY_M:
         return "the body is upside down. Positions must be in camera space, with y up."
+    trunks = joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE]
+    if abs(trunk[2]) > SMALLEST_BODY_M and not (trunks[:, 1] > np.abs(trunks[:, 2]) / 2).any():
+        return "the body lies along z throughout. Positions must be in camera space, with y up and z the distance."
     return None
 
 

@@ -49,7 +49,7 @@ def group_rows(cells: pd.DataFrame, columns: list[str]) -> np.ndarray:
 
 
 def _read_wide(table: Table) -> Poses:
-    layout, places = place_joints(meaning(name).joint for name in table.columns(*AXES))
+    layout, places = _place(table, [meaning(name).joint for name in table.columns(*AXES)])
     columns: dict[tuple[int, Role], str] = {}
     # "HandLeftState" is also the SDK's name for an open or closed hand, so "TrackingState" has the last word.
     for name in sorted(table.columns(*AXES, Role.STATE), key=lambda name: "track" in squash(name)):
@@ -109,7 +109,7 @@ def _place_rows(table: Table) -> tuple[Layout, np.ndarray]:
         raise CuedIdError("no column names the joints. Use names such as HandLeft_X, or a column called joint.")
     codes, cells = pd.factorize(table.cells[candidates[0]])
     names = [joint_name(cell) for cell in cells]
-    layout, known = place_joints(names)
+    layout, known = _place(table, names)
     if not known:
         raise CuedIdError(f"column {candidates[0]!r} names no Kinect joint. Expected names such as HandLeft.")
     places = np.array([known.get(name, -1) for name in [*names, ""]])[codes]
@@ -150,3 +150,10 @@ def _frames_by_clock(table: Table, places: np.ndarray, groups: np.ndarray) -> np
             "one frame. If the file holds several bodies, name the column that tells them apart with --body-column."
         )
     return frames
+
+
+def _place(table: Table, names: list[str]) -> tuple[Layout, dict[str, int]]:
+    layout, places = place_joints(names)
+    if places.get("1") == 1 and "0" not in places:
+        table.notes.append("Joint 1 is taken to be SpineMid, as the SDK counts from 0. If it is not, name the joints.")
+    return layout, places

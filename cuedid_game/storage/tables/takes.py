@@ -51,12 +51,13 @@ class LabelColumns:
 
 
 def mark_unseen(poses: Poses) -> None:
-    """Recorders write a joint that they did not see as zeros, NaN or infinity, or say so in its state."""
+    """Recorders write a joint that they did not see as NaN, infinity or thrice one number, such as 0 or -9999."""
     infinite = np.isinf(poses.joints).any(axis=2)
     if infinite.any():
         line = poses.table.cells.index[infinite.any(axis=1).argmax()]
         poses.table.notes.append(f"Infinite positions count as not seen, first in the frame of line {line}.")
-    unseen = infinite | np.isnan(poses.joints).any(axis=2) | ~poses.joints.any(axis=2)
+    x, y, z = np.moveaxis(poses.joints, 2, 0)
+    unseen = infinite | np.isnan(poses.joints).any(axis=2) | ((x == y) & (y == z))
     poses.joints[unseen | (poses.states == Tracking.UNSEEN)] = np.nan
 
 

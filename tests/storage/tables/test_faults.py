@@ -166,3 +166,32 @@ def test_other_files_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_BYTES", 1000)
     with pytest.raises(CuedIdError, match="the limit is"):
         read_recording(tmp_path / "t.csv")
+
+
+def test_a_time_of_day_in_one_number_runs_on_over_the_hour(read):
+    packed = [145959800 + ms if ms < 200 else 150000000 + ms - 200 for ms in range(0, 396, 33)]
+    assert read(wide_rows(movement(), packed)).clips[0].times == pytest.approx(np.arange(12) * 0.033, abs=1e-4)
+
+
+def test_a_sentinel_is_an_unseen_joint(read):
+    joints = movement()
+    joints[3, 7] = -9999
+    assert np.argwhere(read(wide_rows(joints)).clips[0].states == 0).tolist() == [[3, 7]]
+
+
+def test_a_body_with_z_up_is_refused(read):
+    with pytest.raises(CuedIdError, match="along z"):
+        read(wide_rows(movement()[..., [0, 2, 1]] + (0, 0, 2)))
+
+
+def test_numbered_joints_without_a_zero_say_how_they_were_counted(read):
+    rows = wide_rows(movement()[:, 1:13], names=[f"joint{number}" for number in range(1, 13)])
+    assert "counts from 0" in read(rows).notes[0]
+
+
+@pytest.mark.parametrize("time", ["00:30", "23:30"])
+def test_dates_without_a_zone_are_local(read, time):
+    stamped = wide_rows(movement(), [f"2024-03-05 {time}:{second:06.3f}" for second in seconds()])
+    dated = [[("2024-03-05" if line else "date"), *row] for line, row in enumerate(wide_rows(movement()))]
+    assert f"{read(stamped).started.astimezone():%F %R}" == f"2024-03-05 {time}"
+    assert f"{read(dated).started.astimezone():%F}" == "2024-03-05"
