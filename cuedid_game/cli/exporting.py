@@ -22,7 +22,8 @@ class Format(StrEnum):
     SESSION = "session"
 
 
-_BY_SUFFIX = {".npz": Format.NPZ, ".sqlite": Format.BACKUP, ".backup": Format.BACKUP, ".cuedid": Format.SESSION}
+_BACKUP_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".backup", ".bak")
+_BY_SUFFIX = {".npz": Format.NPZ, ".cuedid": Format.SESSION} | dict.fromkeys(_BACKUP_SUFFIXES, Format.BACKUP)
 _FORMAT_HELP = (
     "dataset: a folder of CSV tables and a NumPy archive; csv, npz: one of the two; backup: the whole store; "
     "session: one session. Default: by the ending of DEST (.npz, .sqlite, .cuedid), otherwise dataset."
@@ -63,4 +64,8 @@ def export(
         target = Target(path, form != Format.NPZ, form != Format.CSV, pseudonyms, key, overwrite)
         counts = asdict(write_dataset(store, Selection.of(store, person, session), target))
     summary = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if name != "files") or form
-    emit({"path": path, "format": form, "files": [path], **counts}, f"Wrote {path} ({summary}).", as_json)
+    emit(
+        {"path": path, "format": form, "files": [path], **counts},
+        f"Wrote {'the folder ' * path.is_dir()}{path} ({summary}).",
+        as_json,
+    )

@@ -8,6 +8,7 @@ from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.catalogue import Labels, SessionInfo
 from cuedid_game.storage.erasure import possible_players
+from cuedid_game.storage.files import private_file
 from cuedid_game.storage.people import Consent, Person
 from cuedid_game.storage.recordings import Recordings
 from cuedid_game.storage.session_file import Contents, read_session
@@ -16,6 +17,7 @@ from cuedid_game.storage.tombstones import buried, digest
 
 MAX_BACKUP_BYTES = 100_000_000_000
 
+_FILE_PREFIX = "file:"
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
 
@@ -49,13 +51,16 @@ class Merge:
 
 
 def write_backup(store: Store, path: Path, overwrite: bool = False) -> None:
-    """Copy the store as it is at one moment, and log where the copy went."""
+    """Copy the store as it is at one moment, with the protocol and cue files beside it, and log where the copy went."""
     if not store.path.exists():
         raise CuedIdError(f"There is no store in {store.folder} to back up. Give its folder with --data.")
     subjects: list[str] = []
     with store.exporting(path, subjects, overwrite) as draft:
         store.vacuum(into=draft)
-        subjects += _ids_in(Recordings(draft))
+        backup = Recordings(draft)
+        for name, text in _study_files(store).items():
+            backup.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", _FILE_PREFIX + name, text)
+        subjects += _ids_in(backup)
 
 
 def is_backup(path: Path) -> bool:
@@ -100,6 +105,7 @@ def merge_backup(store: Store, path: Path) -> Merge:
         _merge_exports(store, other)
         if restoring:
             _restore_settings(store, other, forgotten)
+            _restore_study_files(store, other)
     return merge
 
 
@@ -179,8 +185,24 @@ def _merge_exports(store: Store, other: Recordings) -> None:
 
 
 def _restore_settings(store: Store, other: Recordings, forgotten: set[str]) -> None:
-    for key, value in other.rows("SELECT key, value FROM settings"):
+    for key, value in other.rows("SELECT key, value FROM settings WHERE instr(key, ?) != 1", _FILE_PREFIX):
         if store.setting(key) is None and not any(person_id in key + value for person_id in forgotten):
             store.set_setting(key, value)
     for (last_number,) in other.rows("SELECT seq FROM sqlite_sequence"):
         store.change("UPDATE sqlite_sequence SET seq = max(seq, ?)", last_number)
+
+
+def _study_files(store: Recordings) -> dict[str, str]:
+    """The text of each TOML file in a store's folder, or in a backup, by its name."""
+    if store.path.name == FILE_NAME and (paths := list(store.path.parent.glob("*.toml"))):
+        return {path.name: path.read_text(encoding="utf-8", errors="backslashreplace") for path in paths}
+    rows = store.rows("SELECT key, value FROM settings WHERE instr(key, ?) = 1", _FILE_PREFIX)
+    return {key.removeprefix(_FILE_PREFIX): text for key, text in rows}
+
+
+def _restore_study_files(store: Store, other: Recordings) -> None:
+    for name, text in _study_files(other).items():
+        path = store.folder / Path(name).name
+        if path.suffix == ".toml" and not path.exists():
+            with private_file(path) as draft:
+                draft.write_text(text, encoding="utf-8")

@@ -79,3 +79,18 @@ def test_a_backup_replaces_nothing_unasked_and_never_the_store(store, tmp_path):
     with pytest.raises(CuedIdError, match="itself"):
         merge_backup(store, store.folder)
     assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_a_restored_store_has_its_protocol_but_a_merge_replaces_none(store, tmp_path):
+    enrol(store, "Ada")
+    (store.folder / "protocol.toml").write_text('consent = "Éthique 42"', encoding="utf-8")
+    write_backup(store, tmp_path / "backup")
+    for source in (tmp_path / "backup", store.folder):
+        restored = Store(tmp_path / f"from {source.name}")
+        merge_backup(restored, source)
+        assert (restored.folder / "protocol.toml").read_text(encoding="utf-8") == 'consent = "Éthique 42"'
+        assert restored.setting("file:protocol.toml") is None
+    in_use = Store(tmp_path / "in use")
+    enrol(in_use, "Bob")
+    merge_backup(in_use, tmp_path / "backup")
+    assert not (in_use.folder / "protocol.toml").exists()
