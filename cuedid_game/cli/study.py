@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, emit, tell
+from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
 
@@ -44,15 +45,23 @@ def cues(
 @commands.command()
 def protocol(
     file: Annotated[Path | None, typer.Argument(help="A protocol file. Default: the one in force.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the settings in a new file too.")] = None,
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check a protocol file, and print every setting as TOML that you can save and edit."""
     from cuedid_game.app.study import read_study
     from cuedid_game.paths import data_folder
+    from cuedid_game.storage.files import private_file
 
     settings = read_study(file, data_folder(data)).protocol.model_dump(mode="json")
-    emit(settings, "\n".join(_toml_lines(settings)), as_json)
+    text = "\n".join(_toml_lines(settings))
+    if out and out.expanduser().exists():
+        raise CuedIdError(f"{out} exists already. Edit it, or choose another name.")
+    if out:  # PowerShell's ">" would write UTF-16, which is not TOML
+        with private_file(out.expanduser()) as draft:
+            draft.write_text(text + "\n", encoding="utf-8")
+    emit(settings, text, as_json)
 
 
 def _toml_lines(table: dict) -> list[str]:
