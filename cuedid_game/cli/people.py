@@ -115,6 +115,8 @@ def forget(who: Who, yes: YesOption = False, data: DataOption = None, as_json: J
 def _remark(copy: Path) -> str:
     from cuedid_game.storage.store import FILE_NAME
 
+    if "*" in str(copy):
+        return " (* stands for the name of someone who was forgotten)"
     if not copy.exists():
         return " (no longer there)"
     return " (another store: keep it, and run `cuedid people forget` on it)" if copy.name == FILE_NAME else ""

@@ -80,7 +80,13 @@ def export(
 def relabel(session: Which, who: Who, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Move a session to the person who really played it."""
     store = open_store(data)
-    store.relabel(store.info(session).id, store.person(who).id)
+    before = store.info(session)
+    store.relabel(before.id, store.person(who).id)
+    if before.person and not any(info.person == before.person for info in store.sessions()):
+        tell(
+            f"{store.person(before.person).name} has no enrolment left, but their name, consent and identifications "
+            f"are still stored. To erase those, use: cuedid people forget {before.person[:8]}"
+        )
     _report(store, session, as_json)
 
 

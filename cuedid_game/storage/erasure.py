@@ -80,7 +80,9 @@ def _erase_mentions(db: sqlite3.Connection, person: Person) -> None:
 
 def _mask_name_in_paths(db: sqlite3.Connection, name: str) -> None:
     """Other people's exports may have been given a name such as ada-and-bob.sqlite."""
-    whole_name = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", re.IGNORECASE)
+    words = re.findall(r"[^\W_]+", name)
+    spellings = [re.escape(name), r"[\W_]*".join(words), *(word for word in words if len(word) > 2)]
+    whole_name = re.compile(rf"(?<![^\W_])({'|'.join(filter(None, spellings))})(?![^\W_])", re.IGNORECASE)
     for (path,) in db.execute("SELECT DISTINCT path FROM exports").fetchall():
         if whole_name.search(path):
             db.execute("UPDATE OR REPLACE exports SET path = ? WHERE path = ?", (whole_name.sub("*", path), path))

@@ -120,3 +120,16 @@ def test_forgetting_never_asks_to_delete_a_store(store, tmp_path):
     assert f"{store.path} (another store" in run(other, "people", "forget", "Ada", "--yes")
     exports = ask(store, "people", "forget", "Ada", "--yes")["exports"]
     assert exports == sorted(map(str, store.folder.glob("*.csv")))
+
+
+def test_a_forgotten_name_leaves_the_paths_of_exports_which_are_not_then_called_gone(store, tmp_path):
+    run(store, "people", "rename", "Ada", "Ada Lovelace")
+    assert ask(store, "export", tmp_path / "Ada_Lovelace_and_Bob.db")["format"] == "backup"
+    run(store, "people", "forget", "Ada Lovelace", "--yes")
+    assert b"Lovelace" not in store.path.read_bytes()
+    assert "*_and_Bob.db (* stands for" in run(store, "people", "forget", "Bob", "--yes")
+
+
+def test_relabelling_someones_last_enrolment_says_what_is_left_of_them(store):
+    result = CliRunner().invoke(app, ["sessions", "relabel", "2", "Ada", "--data", str(store.folder)])
+    assert "Bob has no enrolment left" in result.stderr
