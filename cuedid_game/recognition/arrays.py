@@ -16,6 +16,11 @@ def median_seen(values: np.ndarray) -> np.ndarray:
     return np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)
 
 
+def share_seen(features: np.ndarray) -> np.ndarray:
+    """The share of each row that is not NaN."""
+    return np.isfinite(features).mean(axis=1)
+
+
 def zero_unseen(values: np.ndarray) -> np.ndarray:
     """Turn NaN to 0, in place."""
     np.copyto(values, 0, where=np.isnan(values))

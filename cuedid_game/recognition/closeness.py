@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, ratio, zero_unseen
+from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, ratio, share_seen, zero_unseen
 from cuedid_game.recognition.cells import Column, Describe, sample_of
 from cuedid_game.recognition.features import has_depth, jitter, swings
 from cuedid_game.recognition.templates import Templates
@@ -47,6 +47,8 @@ class Closeness:
     ----------
     unrest : (contexts, people)
         The mean square by which a context takes a person from their usual posture. The less, the more it tells.
+    seen : (people,)
+        The share of the features that each enrolment showed.
     sharpness : float
         The share of the usual distance that is allowed: less where the enrolled are alike or the sensor is poor.
     is_puppet : bool
@@ -60,7 +62,7 @@ class Closeness:
         self._centres, self._styles, self._habits = templates.centres, templates.styles, templates.habits
         for column, habits in zip(columns, self._habits, strict=True):
             habits *= column.cell_weights / (column.cell_weights + HABIT_PRIOR)
-        self._units = self._fit_units()
+        self.seen, self._units = share_seen(self._styles), self._fit_units()
         self.unrest = np.array([self._unrest(strays, owners) for strays, owners in self._strays()])
 
         liveliness = np.fmin(mean_seen(np.log(self._units / RESOLUTION)), 1)
