@@ -139,6 +139,7 @@ def test_the_printed_protocol_reads_back_the_same(cuedid, tmp_path):
 def test_real_kinect_frames_pass_through_the_game(cuedid, tmp_path):
     path = real_data("exports/headerless-xyz-state.csv")
     assert cuedid("replay", path)["frames"] > 100
+    (tmp_path / "protocol.toml").write_text("seed = 0")  # the recorded person happens to hit some first cues
     cuedid("enroll", "Ada", "--consent", "--source", f"file:{path}", code=1)
     with Store(tmp_path) as store:
         assert store.trials(1)
