@@ -1,6 +1,6 @@
 """Features are computed once a clip, however many models and fits ask for them."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -21,8 +21,8 @@ def cached(key: Hashable, compute: Callable[[Sequence[Clip]], np.ndarray], clips
     return np.array([clip.derived[key] for clip in clips])
 
 
-def checked(clips: Sequence[Clip]) -> list[Clip]:
+def checked(clips: Iterable[Clip]) -> Iterator[Clip]:
     for clip in clips:
         if not isinstance(clip, Clip):
             raise CuedIdError(f"Expected a Clip, not {type(clip).__name__}. Make one with Clip(joints, times, layout).")
-    return list(clips)
+        yield clip

@@ -83,11 +83,9 @@ def has_gaps(columns: Sequence[Column], n_people: int) -> bool:
 
 def carry_over(columns: Sequence[Column], n_people: int) -> np.ndarray:
     """(contexts, people) the share of a person's likeness to expect in each context: 1, or less in a gap."""
-    n_contexts = np.bincount(np.concatenate([column.people for column in columns]), minlength=n_people)
-    shares = np.tile(n_contexts / (n_contexts + HALF_CARRIED), (len(columns), 1))
-    for context, column in enumerate(columns):
-        shares[context, column.people] = 1
-    return shares
+    met = _met(columns, n_people)
+    n_contexts = met.sum(axis=0)
+    return np.where(met, 1, n_contexts / (n_contexts + HALF_CARRIED))
 
 
 def company(columns: Sequence[Column], n_people: int) -> np.ndarray:
@@ -99,11 +97,13 @@ def company(columns: Sequence[Column], n_people: int) -> np.ndarray:
 
 def familiarity(columns: Sequence[Column], n_people: int) -> np.ndarray:
     """(contexts, people) how well each person is known in each context: 1, or in a gap up to half, through others."""
-    known = np.empty((len(columns), n_people), np.float32)
-    for context, column in enumerate(columns):
-        known[context] = 0.5 * len(column.people) / n_people
-        known[context, column.people] = 1
-    return known
+    met = _met(columns, n_people)
+    return np.where(met, 1, 0.5 * met.mean(axis=1, keepdims=True)).astype(np.float32)
+
+
+def _met(columns: Sequence[Column], n_people: int) -> np.ndarray:
+    """(contexts, people) which cells of the grid are filled."""
+    return np.array([np.isin(np.arange(n_people), column.people) for column in columns])
 
 
 def _recency(gallery: Gallery) -> np.ndarray:

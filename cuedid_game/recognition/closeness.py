@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cuedid_game.recognition.arrays import dot, mean_seen, median_seen, ratio, share_seen, zero_unseen
-from cuedid_game.recognition.cells import Column, Describe, sample_of
+from cuedid_game.recognition.cells import Column, Describe
 from cuedid_game.recognition.features import has_depth, jitter, swings
 from cuedid_game.recognition.templates import Templates
 from cuedid_game.skeleton import Clip
@@ -41,7 +41,7 @@ FROZEN = 1e-3
 
 
 class Closeness:
-    """Measures responses against each person's template, feature by feature.
+    """Measures responses against each person's template, feature by feature. ``quality`` is `sensor_quality`.
 
     Attributes
     ----------
@@ -55,7 +55,7 @@ class Closeness:
         Whether everyone enrolled through one rigid figure, as with the pointer. A stranger would then look the same.
     """
 
-    def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe) -> None:
+    def __init__(self, columns: Sequence[Column], n_people: int, describe: Describe, quality: float) -> None:
         self._columns, self._describe = columns, describe
         cells = [column.means(describe(column.clips)) for column in columns]
         templates = Templates(columns, n_people, cells, people_first=True)
@@ -67,7 +67,7 @@ class Closeness:
 
         liveliness = np.fmin(mean_seen(np.log(self._units / RESOLUTION)), 1)
         spread = mean_seen(self._in_units(np.diff(self._styles, axis=0)).ravel() ** 2)  # NaN for one person
-        self.sharpness = np.fmin(spread / USUAL_SPREAD, _sensor_quality(sample_of(columns)))
+        self.sharpness = np.fmin(spread / USUAL_SPREAD, quality)
         self._lasting, self._passing = self.sharpness * NEAREST_STRANGER, self.sharpness * CHANCE * liveliness
         self.is_puppet = self._is_rigid() and not spread > USUAL_SPREAD / 2
 
@@ -139,7 +139,7 @@ class Closeness:
         return scaled / np.sqrt(1 + scaled * scaled / SATURATION**2)
 
 
-def _sensor_quality(clips: Sequence[Clip]) -> float:
+def sensor_quality(clips: Sequence[Clip]) -> float:
     """How far apart the sensor shows people, as a share of how far a Kinect does."""
     clips = clips[:: len(clips) // 50 + 1]
     noise = np.fmax(median_seen(np.array([jitter(clip) for clip in clips])) - CLEAN_JITTER, 0)

@@ -87,7 +87,7 @@ class Gallery:
 def listed_clips(clips: Iterable[Clip]) -> list[Clip]:
     if isinstance(clips, Clip):
         raise CuedIdError("Give a list of clips, such as [clip].")
-    return checked(list(clips))
+    return list(checked(clips))
 
 
 def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:

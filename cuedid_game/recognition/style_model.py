@@ -7,7 +7,7 @@ import numpy as np
 from cuedid_game.recognition.arrays import share_seen
 from cuedid_game.recognition.calibration import CALIBRATIONS, allowance
 from cuedid_game.recognition.cells import carry_over, columns_of, company, familiarity, sample_of
-from cuedid_game.recognition.closeness import Closeness, coverage
+from cuedid_game.recognition.closeness import Closeness, coverage, sensor_quality
 from cuedid_game.recognition.contrast import Contrast
 from cuedid_game.recognition.cue_choice import separations
 from cuedid_game.recognition.features import (
@@ -49,14 +49,18 @@ class StyleModel:
         widths = [LIKENESS_FEATURES[view](gallery.clips[:1]).shape[1] for view in self.views]
         columns = columns_of(gallery)
         self.contrast = Contrast(columns, self.n_people, self.describe, widths)
-        self.traits = {name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name]) for name in TRAITS[evidence]}
+        sample = sample_of(columns)
+        quality = sensor_quality(sample)
+        self.traits = {
+            name: Closeness(columns, self.n_people, NEARNESS_FEATURES[name], quality) for name in TRAITS[evidence]
+        }
         self._main_trait = TRAITS[evidence][0]
         self.is_puppet = self.traits[self._main_trait].is_puppet
         self.familiarity, self.carry_over = familiarity(columns, self.n_people), carry_over(columns, self.n_people)
         self._separations = separations(self.traits[self._main_trait].unrest) * self.familiarity**0.25
         self._usually_seen = [np.median(share_seen(posture_features(column.sample()[0]))) for column in columns]
         self._allowance, self._company = allowance(self.contrast.reliability), company(columns, self.n_people)
-        self._seated = set(is_seated(sample_of(columns)).tolist())
+        self._seated = set(is_seated(sample).tolist())
         self._contexts: dict[str | None, dict[str, int]] = {}
         for context, column in enumerate(columns):
             self._contexts.setdefault(column.cue, {})[column.mode] = context
@@ -114,9 +118,8 @@ class StyleModel:
 
     def carried(self, clips: Sequence[Clip], context: int) -> np.ndarray:
         """(clips, people) the share of each style that can show: less in a gap, and with less of the body in view."""
-        shown = share_seen(posture_features(clips))[:, None] / np.maximum(
-            self.traits[self._main_trait].seen, LEAST_SEEN
-        )
+        enrolled = np.maximum(self.traits[self._main_trait].seen, LEAST_SEEN)
+        shown = share_seen(posture_features(clips))[:, None] / enrolled
         return np.minimum(shown, 1) * self.carry_over[context]
 
     def has_double(self, person: int) -> bool:

@@ -27,17 +27,19 @@ _LIMBS = {
 _ENDS = np.array(
     [[[Joint[end.format(side)] for end in limb] for limb in _LIMBS.values()] for side in ("LEFT", "RIGHT")]
 )
-ALL_LIMBS = slice(None)
 SMALLEST_NOISE_M = 0.001
 
 
-def limb_lengths(clip: Clip, limbs: np.ndarray | slice = ALL_LIMBS) -> np.ndarray:
-    """(frames, limbs) in metres, by the paper's rules.
+def limb_lengths(clip: Clip) -> np.ndarray:
+    """(frames, 9) in metres, by the paper's rules.
 
     A part with an inferred or missing joint is absent. Left and right are averaged, or the one that is present is
     taken. A frame that still lacks a length is dropped.
     """
-    lengths = _seen_lengths(clip)[:, limbs]
+    return _whole_frames(_seen_lengths(clip))
+
+
+def _whole_frames(lengths: np.ndarray) -> np.ndarray:
     return lengths[~np.isnan(lengths).any(axis=1)]
 
 
@@ -73,10 +75,10 @@ class LimbModel:
         self.sequential = sequential
 
     def fit(self, walks: dict[str, list[Clip]]) -> None:
+        seen = {person: np.concatenate([_seen_lengths(clip) for clip in clips]) for person, clips in walks.items()}
         # A limb that the sensor never saw in anyone, as behind a counter, would otherwise drop every frame.
-        seen = np.concatenate([_seen_lengths(clip) for clips in walks.values() for clip in clips])
-        self.limbs = np.flatnonzero(~np.isnan(seen).all(axis=0))
-        frames = {person: np.concatenate([self.measure(clip) for clip in clips]) for person, clips in walks.items()}
+        self.limbs = np.flatnonzero(~np.isnan(np.concatenate(list(seen.values()))).all(axis=0))
+        frames = {person: _whole_frames(lengths[:, self.limbs]) for person, lengths in seen.items()}
         for person, lengths in frames.items():
             if not lengths.size:
                 raise CuedIdError(
@@ -86,7 +88,7 @@ class LimbModel:
         self.mixture = Mixture(list(frames.values()))
 
     def measure(self, clip: Clip) -> np.ndarray:
-        return limb_lengths(clip, self.limbs)
+        return _whole_frames(_seen_lengths(clip)[:, self.limbs])
 
     def probabilities(self, clips: Sequence[Clip]) -> np.ndarray:
         tallies = [self.begin() for _ in clips]

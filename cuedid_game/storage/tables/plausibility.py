@@ -73,7 +73,8 @@ def _find_doubt(clip: Clip) -> str | None:
     joints = _thinned(clip.joints)
     bones = np.array(LAYOUTS[clip.layout].bones)
     lengths = _typical(np.linalg.norm(joints[:, bones[:, 0]] - joints[:, bones[:, 1]], axis=2))
-    trunk = _typical(joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE])
+    trunks = joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE]
+    trunk = _typical(trunks)
     limits = np.where(np.isin(bones[:, 1], _HANDS_AND_FEET), LONGEST_HAND_M, LONGEST_BONE_M)
     if np.nanmedian(joints[..., 2]) < 0.3:
         return "the body is not in front of the sensor. Positions must be in camera space, with z the distance."
@@ -81,7 +82,6 @@ def _find_doubt(clip: Clip) -> str | None:
         return "its bones do not have a person's lengths. Give the right --unit, or a header that names each joint."
     if trunk[1] < -SMALLEST_BODY_M:
         return "the body is upside down. Positions must be in camera space, with y up."
-    trunks = joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE]
     if abs(trunk[2]) > SMALLEST_BODY_M and not (trunks[:, 1] > np.abs(trunks[:, 2]) / 2).any():
         return "the body lies along z throughout. Positions must be in camera space, with y up and z the distance."
     return None
