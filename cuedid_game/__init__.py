@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cuedid_game.errors import CuedIdError
+    from cuedid_game.evaluation.study.evaluate import evaluate
     from cuedid_game.recognition.recognizer import Recognizer
     from cuedid_game.recognition.walk.recognizer import WalkRecognizer
     from cuedid_game.skeleton import Clip, Hit, Limb
+    from cuedid_game.storage.tables.reader import read_recording
 
 __version__ = "0.1.0"
-__all__ = ["Clip", "CuedIdError", "Hit", "Limb", "Recognizer", "WalkRecognizer"]
+__all__ = ["Clip", "CuedIdError", "Hit", "Limb", "Recognizer", "WalkRecognizer", "evaluate", "read_recording"]
 
 # Loaded on first use, so that the command line starts without numpy or scikit-learn.
 _HOMES = {
@@ -20,6 +22,8 @@ _HOMES = {
     "Limb": "skeleton",
     "Recognizer": "recognition.recognizer",
     "WalkRecognizer": "recognition.walk.recognizer",
+    "evaluate": "evaluation.study.evaluate",
+    "read_recording": "storage.tables.reader",
 }
 
 

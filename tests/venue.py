@@ -102,6 +102,6 @@ def enrol_directly(folder, names, kind=SourceKind.KINECT):
         for seed, name in enumerate(names, 1):
             session = _enrolment(seed)
             header = Header(**session.header.model_dump(exclude={"id"}) | {"source": kind})
-            ids.append(store.add_person(name, consent_now(CONSENT)).id)
-            store.save(replace(session, header=header), ids[-1])
+            ids.append(store.people.add(name, consent_now(CONSENT)).id)
+            store.recordings.save(replace(session, header=header), ids[-1])
     return ids

@@ -11,8 +11,8 @@ from cuedid_game.app.station import Script, Station
 from cuedid_game.app.view import Mood, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Planned, make_plan
-from cuedid_game.game.reach import cues_for_mode
 from cuedid_game.game.records import Header, Purpose, Session
+from cuedid_game.game.rules import cues_for_mode
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import SHORT_ID, Consent, Person, clean_name
 from cuedid_game.storage.store import Store
@@ -71,7 +71,7 @@ def enrol(
         return None
     known, joining = who
     # At a kiosk anyone can type a name, so an earlier consent under that name is not enough.
-    agreed = known and not station.unattended and (yield from station.do(store.has_consented, known.id, wording))
+    agreed = known and not station.unattended and (yield from station.do(store.people.has_consented, known.id, wording))
     if not (agreed or consent or (consent := (yield from ask_consent(station)))):
         return None
     needs_practice = known is None and not station.headless and station.source.kind != SourceKind.SIMULATED
@@ -80,9 +80,9 @@ def enrol(
     player = station.player
     if known is None:
         assert consent is not None
-        known = yield from station.do(store.add_person, name, consent)
+        known = yield from station.do(store.people.add, name, consent)
     elif consent:
-        yield from station.do(store.record_consent, known.id, consent)
+        yield from station.do(store.people.record_consent, known.id, consent)
     return (yield from _enrol_person(station, known, joining, player))
 
 
@@ -90,18 +90,18 @@ def _enrol_person(station: Station, person: Person, joining: Joining, player: in
     """Enrol the ``player`` who has consented, or go on with an enrolment that was cut short."""
     library, store, kind = station.library, station.library.store, station.source.kind
     earlier_model = yield from station.wait(library.model(kind))
-    stopped = yield from station.do(store.unfinished_enrolment, person.id, kind)
+    stopped = yield from station.do(store.recordings.unfinished_enrolment, person.id, kind)
     rest = _rest_of(station, stopped) if stopped and joining != Joining.REFRESH else ()
     play = yield from _play(station, person, rest or full_plan(station), player, joining)
     session, complete = play.session(), play.game.director.finished
-    yield from station.do(store.record_score, person.id, play.game.score.points)
+    yield from station.do(store.people.record_score, person.id, play.game.score.points)
     if stopped and play.kept:
-        yield from station.do(store.finish, stopped.header.id)
+        yield from station.do(store.recordings.finish, stopped.header.id)
     if complete:
         yield from station.do(_finish_refresh, store, person, session)
 
     other = yield from station.wait(library.think(_lookalike, earlier_model, session, person))
-    lookalike = (yield from station.do(store.person, other)) if other else None
+    lookalike = (yield from station.do(store.people.get, other)) if other else None
     model = yield from station.wait(library.model(kind))
     needs_more = yield from station.wait(library.think(_needs_more, model, person))
     added_to = joining != Joining.NEW
@@ -113,7 +113,7 @@ def _play(
 ) -> Script[Play]:
     """Play and store a plan. If another body takes over before the first hit, what was recorded until then goes."""
     store = station.library.store
-    best = yield from station.do(store.best_score, person.id)
+    best = yield from station.do(store.people.best_score, person.id)
     while True:
         play = Play(station.header(Purpose.ENROLMENT, plan), Planned(plan), f"Getting to know {person.name}", best)
         play.player, player = player, None
@@ -143,8 +143,8 @@ def _finish_refresh(store: Store, person: Person, last: Session) -> None:
     setting = _refresh_setting(person, last.header)
     first = store.setting(setting)
     if first and 2 * sum(trial.usable for trial in last.trials) > len(last.header.plan):
-        if store.has_session(first):
-            store.retire_visits(person.id, last.header.source, first)
+        if store.sessions.has(first):
+            store.sessions.retire_visits(person.id, last.header.source, first)
         store.set_setting(setting, "")
 
 
@@ -182,13 +182,13 @@ def _practise(station: Station, name: str) -> Script[bool]:
 def _who(station: Station, name: str, joining: Joining | None) -> Script[tuple[Person | None, Joining] | None]:
     """Whether ``name`` is someone who is enrolled already, and what to do about it."""
     store = station.library.store
-    people = yield from station.do(store.people)
+    people = yield from station.do(store.people.all)
     by_id = [person for person in people if len(name) >= SHORT_ID and person.id.startswith(name)]
-    namesakes = (yield from station.do(store.named, name)) or by_id
+    namesakes = (yield from station.do(store.people.named, name)) or by_id
     if joining == Joining.NEW or not namesakes:
         return None, Joining.NEW
     if joining or station.headless:
-        known = yield from station.do(store.person, name)
+        known = yield from station.do(store.people.get, name)
         if joining is None:
             page = Page(f"{known.name} is enrolled already", "this adds to that person. For a new person, use --new.")
             yield from station.ask(page, seconds=TOLD_S)

@@ -42,10 +42,10 @@ def identify_once(
 ) -> Script[tuple[Identified, dict[str, str]]]:
     """Gives the identification and people's names. ``truth`` is a name, an id or `STRANGER`."""
     if truth and truth != STRANGER:
-        truth = (yield from station.do(station.library.store.person, truth)).id
+        truth = (yield from station.do(station.library.store.people.get, truth)).id
     yield from connector.connect(station, spec)
     kind = station.source.kind
-    if not (yield from station.do(station.library.store.has_gallery, kind)):
+    if not (yield from station.do(station.library.store.galleries.has_responses, kind)):
         raise nobody_enrolled(kind)
     station.library.model(kind)
     if kind != SourceKind.SIMULATED and station.source.live:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from cuedid_game.game.body import SHOULDERS
 from cuedid_game.game.lock import BodyLock
-from cuedid_game.game.stance import SHOULDERS
 from cuedid_game.skeleton import Frame, SourceKind, Tracking
 from cuedid_game.sources.source import Scene, Source
 

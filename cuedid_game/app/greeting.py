@@ -65,10 +65,10 @@ def play_rounds(
 ) -> Script[None]:
     """Play for the score. Nothing is kept but a known person's best; ``undo`` takes back who they were said to be."""
     store = station.library.store
-    name = (yield from station.do(store.person, person_id)).name if person_id else "Guest"
+    name = (yield from station.do(store.people.get, person_id)).name if person_id else "Guest"
     answer = "again"
     while answer == "again":
-        best = (yield from station.do(store.best_score, person_id)) if person_id else None
+        best = (yield from station.do(store.people.best_score, person_id)) if person_id else None
         plan = tuple(dict.fromkeys(full_plan(station)))
         play = Play(station.header(Purpose.PLAY, plan), Planned(plan), name, best)
         yield from station.run(play, partial(still_the_same, station, name if person_id else "the same guest"))
@@ -81,7 +81,7 @@ def play_rounds(
         if undo and answer == "undo":
             yield from undo()
         elif person_id:
-            yield from station.do(store.record_score, person_id, points)
+            yield from station.do(store.people.record_score, person_id, points)
 
 
 def _guess_page(identified: Identified, names: dict[str, str]) -> Page | None:

@@ -44,7 +44,7 @@ def identify(station: Station, consented: bool = False, truth: str | None = None
         model = yield from station.wait(library.model(station.source.kind))
         if model is None:
             return None
-        station.names = yield from station.do(store.names)
+        station.names = yield from station.do(store.people.names)
         for_study = station.source.kind == SourceKind.SIMULATED
         if protocol.keep_unattributed and not for_study:
             for_study = consented or (yield from ask_consent(station)) is not None
@@ -77,7 +77,7 @@ def confirm(station: Station, identified: Identified, person_id: str) -> Script[
     """Add the session to a person's gallery, on the player's own word."""
     identified.play.keep(station.library)
     yield from station.do(identified.play.saved)
-    yield from station.do(station.library.store.confirm, identified.play.header.id, person_id)
+    yield from station.do(station.library.store.sessions.confirm, identified.play.header.id, person_id)
 
 
 def vouch(station: Station, identified: Identified, truth: str) -> Script[None]:
@@ -88,14 +88,14 @@ def vouch(station: Station, identified: Identified, truth: str) -> Script[None]:
         return
     play.keep(library)
     yield from station.do(play.saved)
-    yield from station.do(library.store.set_truth, play.header.id, truth)
+    yield from station.do(library.store.sessions.set_truth, play.header.id, truth)
 
 
 def disown(station: Station, identified: Identified) -> Script[None]:
     """The verdict was wrong. The session goes, unless a study keeps it or it is known to be an enrolled person's."""
     play = identified.play
     if identified.for_study or identified.truth not in (None, STRANGER):
-        yield from station.do(station.library.store.unconfirm, play.header.id)
+        yield from station.do(station.library.store.sessions.unconfirm, play.header.id)
     else:
         play.discard()
         yield from station.do(play.saved)

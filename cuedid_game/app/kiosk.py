@@ -64,7 +64,7 @@ def _attract(station: Station, lingering: int | None) -> Script[None]:
 
 def _menu(station: Station, connector: Connector) -> Script[bool]:
     """Offer everything once. False means that nobody chose."""
-    trained = yield from station.do(station.library.store.has_gallery, station.source.kind)
+    trained = yield from station.do(station.library.store.galleries.has_responses, station.source.kind)
     options: dict[str, Callable[[Station], Script]] = {"Play": _play} if trained else {}
     options |= {"Enrol": join, "Guest game": play_rounds, "Play mode": _choose_mode}
     change_source = partial(_change_source, connector=connector)

@@ -45,7 +45,7 @@ class Library:
 
     def model(self, kind: SourceKind) -> "Future[Recognizer | None]":
         """The recogniser of the gallery as it is now, whoever changed it; None while nobody is enrolled."""
-        return self.think(self._refit, kind, self.submit(self.store.revision))
+        return self.think(self._refit, kind, self.submit(self.store.galleries.revision))
 
     def _refit(self, kind: SourceKind, revision: Future) -> "Recognizer | None":
         state = (kind, revision.result())
@@ -63,7 +63,7 @@ def fit_gallery(
     """
     from cuedid_game.recognition.recognizer import Recognizer
 
-    gallery = store.gallery(kind)
+    gallery = store.galleries.responses(kind)
     rows = [row for row, session in enumerate(gallery.sessions) if session not in without]
     if not rows:
         return None

@@ -69,15 +69,15 @@ class Play:
         if self.kept:
             return
         if self._finished:
-            self._writes.append(library.submit(library.store.save, self.session(), person_id))
+            self._writes.append(library.submit(library.store.recordings.save, self.session(), person_id))
         else:
-            self._writes.append(library.submit(library.store.begin, self.header, person_id))
+            self._writes.append(library.submit(library.store.recordings.begin, self.header, person_id))
         self._library = library
 
     def discard(self) -> None:
         """Take a kept session out of the store again."""
         if self._library:
-            self._writes.append(self._library.submit(self._library.store.delete_session, self.header.id))
+            self._writes.append(self._library.submit(self._library.store.sessions.delete, self.header.id))
         self._library = None
 
     def finish(self) -> None:
@@ -86,7 +86,9 @@ class Play:
         self._finished = True
         if self._library and (self.game.director.finished or self.game.director.verdict):
             store = self._library.store
-            self._writes.append(self._library.submit(store.finish, self.header.id, self.game.director.verdict))
+            self._writes.append(
+                self._library.submit(store.recordings.finish, self.header.id, self.game.director.verdict)
+            )
 
     def saved(self) -> None:
         """Wait for the writes so far, and raise if any failed."""
@@ -105,4 +107,4 @@ class Play:
         self._frames, self._n_inputs_saved = [], len(self._inputs)
         if self._library:
             store = self._library.store
-            self._writes.append(self._library.submit(store.append, self.header.id, track, trials, inputs))
+            self._writes.append(self._library.submit(store.recordings.append, self.header.id, track, trials, inputs))

@@ -34,7 +34,7 @@ def find_session(ref: str, folder: Path) -> NamedSession:
     if path.is_file() or path.suffix:
         return open_file(path)
     with Store(folder) as store:
-        return NamedSession(store.load(ref), store.names())
+        return NamedSession(store.recordings.load(ref), store.people.names())
 
 
 def open_file(path: Path) -> NamedSession:

@@ -11,11 +11,11 @@ from cuedid_game.app.panel import bars, name_of
 from cuedid_game.app.station import LONGEST_STEP_S
 from cuedid_game.app.view import Figure, Notice, Panel, View
 from cuedid_game.errors import CuedIdError
+from cuedid_game.game.body import Stance
 from cuedid_game.game.directors import Recorded
 from cuedid_game.game.protocol import Posture
 from cuedid_game.game.records import Session, Trial
 from cuedid_game.game.rules import Game
-from cuedid_game.game.stance import Stance
 from cuedid_game.recognition.verdict import as_percent
 from cuedid_game.skeleton import level
 

@@ -29,7 +29,7 @@ def todays_model(
         model = fit_gallery(store, kind, settings, without={session.header.id for session in sessions})
         if model is None:
             raise nobody_enrolled(kind)
-        return model, store.names()
+        return model, store.people.names()
 
 
 def judge(model: "Recognizer", sessions: Sequence[Session]) -> tuple[Verdict, list[dict[str, float]]]:

@@ -6,8 +6,8 @@ from cuedid_game.app.play import Play
 from cuedid_game.app.study import read_study
 from cuedid_game.game.directors import Director, Planned, make_plan
 from cuedid_game.game.protocol import EnrolmentSettings, PlayMode, Protocol
-from cuedid_game.game.reach import cues_for_mode
 from cuedid_game.game.records import Header, Purpose, Session
+from cuedid_game.game.rules import cues_for_mode
 from cuedid_game.skeleton import Clip, SourceKind
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.source import Scene, Source

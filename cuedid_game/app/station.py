@@ -16,11 +16,11 @@ from cuedid_game.app.notices import hud_of, notice_of
 from cuedid_game.app.panel import bars, controls
 from cuedid_game.app.play import Play
 from cuedid_game.app.view import Choice, Figure, Page, Panel, View
+from cuedid_game.game.body import Stance
 from cuedid_game.game.directors import Identifying
 from cuedid_game.game.protocol import PlayMode, Posture
 from cuedid_game.game.records import Header, Purpose
 from cuedid_game.game.rules import Wait
-from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import Frame, level
 from cuedid_game.sources.source import Scene, Source, SourceError
 

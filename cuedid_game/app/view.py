@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.body import Stance
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Trial
-from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import Body, Floor, level, project
 
 

@@ -42,9 +42,9 @@ def list_people(data: DataOption = None, as_json: JsonOption = False) -> None:
     from cuedid_game.storage.people import SHORT_ID
 
     store = open_store(data)
-    with store.reading():
-        sessions = store.sessions()
-        records = [_person_record(store, person, sessions) for person in store.people()]
+    with store.db.reading():
+        sessions = store.sessions.all()
+        records = [_person_record(store, person, sessions) for person in store.people.all()]
     rows = (
         (r["name"], r["id"][:SHORT_ID], r["n_sessions"], r["last_visit"], "; ".join(map(_brief, r["coverage"])) or None)
         for r in records
@@ -57,9 +57,13 @@ def list_people(data: DataOption = None, as_json: JsonOption = False) -> None:
 def show(who: Who, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Show a person's consent, coverage and sessions."""
     store = open_store(data)
-    with store.reading():
-        person = store.person(who)
-        sessions, consents, names = store.sessions(person.id), store.consents(person.id), store.names()
+    with store.db.reading():
+        person = store.people.get(who)
+        sessions, consents, names = (
+            store.sessions.all(person.id),
+            store.people.consents(person.id),
+            store.people.names(),
+        )
         record = _person_record(store, person, sessions)
     record["consents"] = [asdict(consent) | {"given": consent.given.isoformat()} for consent in consents]
     record["sessions"] = [session_record(info, names) for info in sessions]
@@ -81,9 +85,9 @@ def show(who: Who, data: DataOption = None, as_json: JsonOption = False) -> None
 def rename(who: Who, new_name: str, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Change a person's name. Their sessions stay theirs."""
     store = open_store(data)
-    before = store.person(who)
-    person = store.rename(before.id, new_name)
-    if len(store.named(person.name)) > 1:
+    before = store.people.get(who)
+    person = store.people.rename(before.id, new_name)
+    if len(store.people.named(person.name)) > 1:
         tell(f"Someone else is called {person.name} too. They stay separate people; refer to them by id.")
     emit({"id": person.id, "name": person.name}, f"{before.name} is now called {person.name}.", as_json)
 
@@ -94,7 +98,7 @@ def forget(who: Who, yes: YesOption = False, data: DataOption = None, as_json: J
     from cuedid_game.storage import erasure
 
     store = open_store(data)
-    person = store.person(who)
+    person = store.people.get(who)
     if not yes:
         n_sessions = len(erasure.find_traces(store, person.id).sessions)
         ask_first(f"Erase {person.name} and {counted(n_sessions, 'session')}? This cannot be undone.")
@@ -132,7 +136,7 @@ def _person_record(store: "Store", person: "Person", sessions: list["SessionInfo
         "added": person.added.isoformat(),
         "last_visit": max((info.day for info in theirs), default=None),
         "n_sessions": len(theirs),
-        "best_score": store.best_score(person.id),
+        "best_score": store.people.best_score(person.id),
         "coverage": [asdict(part) for part in coverage(store, theirs)],
     }
 

@@ -38,7 +38,7 @@ def list_sessions(
 ) -> None:
     """List the sessions in the order in which they were stored."""
     store = open_store(data)
-    infos, names = store.sessions(None if person is None else store.person(person).id), store.names()
+    infos, names = store.sessions.all(None if person is None else store.people.get(person).id), store.people.names()
     emit([session_record(i, names) for i in infos], session_table(infos, names) if infos else "No sessions.", as_json)
 
 
@@ -46,8 +46,13 @@ def list_sessions(
 def show(session: Which, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Show a session trial by trial."""
     store = open_store(data)
-    with store.reading():
-        info, header, trials, names = store.info(session), store.header(session), store.trials(session), store.names()
+    with store.db.reading():
+        info, header, trials, names = (
+            store.sessions.info(session),
+            store.recordings.header(session),
+            store.recordings.trials(session),
+            store.people.names(),
+        )
     record = session_record(info, names) | {
         "header": header.model_dump(mode="json"),
         "trials": [trial.model_dump(mode="json") for trial in trials],
@@ -69,7 +74,7 @@ def export(
     from cuedid_game.storage.session_file import SUFFIX, write_session
 
     store = open_store(data)
-    info, path = store.info(session), Path(file).expanduser()
+    info, path = store.sessions.info(session), Path(file).expanduser()
     if path.is_dir() or file.endswith(("/", os.sep)):
         path /= f"session-{info.number}{SUFFIX}"
     write_session(store, info.id, path, overwrite)
@@ -80,12 +85,12 @@ def export(
 def relabel(session: Which, who: Who, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Move a session to the person who really played it."""
     store = open_store(data)
-    before = store.info(session)
-    store.relabel(before.id, store.person(who).id)
-    if before.person and not any(info.person == before.person for info in store.sessions()):
+    before = store.sessions.info(session)
+    store.sessions.relabel(before.id, store.people.get(who).id)
+    if before.person and not any(info.person == before.person for info in store.sessions.all()):
         tell(
-            f"{store.person(before.person).name} has no enrolment left, but their name, consent and identifications "
-            f"are still stored. To erase those, use: cuedid people forget {before.person[:8]}"
+            f"{store.people.get(before.person).name} has no enrolment left, but their name, consent and "
+            f"identifications are still stored. To erase those, use: cuedid people forget {before.person[:8]}"
         )
     _report(store, session, as_json)
 
@@ -103,7 +108,9 @@ def truth(
     if (who is not None) + stranger + clear != 1:
         raise CuedIdError("Give exactly one of a name, --stranger and --clear.")
     store = open_store(data)
-    store.set_truth(store.info(session).id, STRANGER if stranger else None if who is None else store.person(who).id)
+    store.sessions.set_truth(
+        store.sessions.info(session).id, STRANGER if stranger else None if who is None else store.people.get(who).id
+    )
     _report(store, session, as_json)
 
 
@@ -113,17 +120,18 @@ def confirm(session: Which, who: Who, data: DataOption = None, as_json: JsonOpti
     from cuedid_game.game.records import Purpose
 
     store = open_store(data)
-    info, person = store.info(session), store.person(who)
+    info, person = store.sessions.info(session), store.people.get(who)
     if info.purpose != Purpose.IDENTIFICATION:
         raise CuedIdError(f"Session {info.number} is no identification. `cuedid sessions relabel` says whose it is.")
     if info.truth not in (None, person.id):
         raise CuedIdError(
-            f"Session {info.number} is recorded as played by {store.names().get(info.truth or '', 'a stranger')}. "
+            f"Session {info.number} is recorded as played by "
+            f"{store.people.names().get(info.truth or '', 'a stranger')}. "
             f"If that is wrong, run `cuedid sessions truth {info.number} --clear` first."
         )
     if info.verdict and info.verdict.person not in (None, person.id):
         tell("Note: the verdict named someone else.")
-    store.confirm(info.id, person.id)
+    store.sessions.confirm(info.id, person.id)
     _report(store, session, as_json)
 
 
@@ -131,10 +139,10 @@ def confirm(session: Which, who: Who, data: DataOption = None, as_json: JsonOpti
 def unconfirm(session: Which, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Take a confirmed identification out of the gallery again."""
     store = open_store(data)
-    info = store.info(session)
+    info = store.sessions.info(session)
     if not info.confirmed:
         raise CuedIdError(f"Session {info.number} is not confirmed. `cuedid sessions exclude` sets any session aside.")
-    store.unconfirm(info.id)
+    store.sessions.unconfirm(info.id)
     _report(store, session, as_json)
 
 
@@ -142,7 +150,7 @@ def unconfirm(session: Which, data: DataOption = None, as_json: JsonOption = Fal
 def exclude(session: Which, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Keep a session, but leave it out of the gallery and of evaluations."""
     store = open_store(data)
-    store.set_excluded(store.info(session).id, True)
+    store.sessions.set_excluded(store.sessions.info(session).id, True)
     _report(store, session, as_json)
 
 
@@ -150,7 +158,7 @@ def exclude(session: Which, data: DataOption = None, as_json: JsonOption = False
 def include(session: Which, data: DataOption = None, as_json: JsonOption = False) -> None:
     """Undo `exclude`, or bring back a visit that a refreshed enrolment set aside."""
     store = open_store(data)
-    store.set_excluded(store.info(session).id, False)
+    store.sessions.set_excluded(store.sessions.info(session).id, False)
     _report(store, session, as_json)
 
 
@@ -160,16 +168,16 @@ def delete(session: Which, yes: YesOption = False, data: DataOption = None, as_j
     from cuedid_game.storage.erasure import erase_session
 
     store = open_store(data)
-    info = store.info(session)
+    info = store.sessions.info(session)
     if not yes:
-        tell(session_table([info], store.names()))
+        tell(session_table([info], store.people.names()))
         ask_first("Erase this session? This cannot be undone.")
     erase_session(store, info.id)
     emit({"id": info.id, "number": info.number}, f"Session {info.number} is erased.", as_json)
 
 
 def _report(store: "Store", session: str, as_json: bool) -> None:
-    info, names = store.info(session), store.names()
+    info, names = store.sessions.info(session), store.people.names()
     emit(session_record(info, names), session_table([info], names), as_json)
 
 

@@ -21,10 +21,10 @@ def cues(
 ) -> None:
     """Check a cue file, and draw its cues around a body."""
     from cuedid_game.app.study import STANDARD_CUES, read_cues
+    from cuedid_game.game.body import AVERAGE_ADULT
     from cuedid_game.game.protocol import PlayMode
-    from cuedid_game.game.reach import is_playable
     from cuedid_game.game.records import Camera
-    from cuedid_game.game.stance import AVERAGE_ADULT
+    from cuedid_game.game.rules import is_playable
     from cuedid_game.ui.display import has_display
     from cuedid_game.ui.preview import save_preview, show_preview
 

@@ -1,16 +1,106 @@
-"""One asteroid, from its warning to its fate."""
+"""One asteroid, from its warning to its fate: whether a joint met it, and whether the hit tells of the player."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from cuedid_game.game.collision import Contact, first_contact
-from cuedid_game.game.cues import Cue
-from cuedid_game.game.flaws import find_flaw
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.body import Stance
+from cuedid_game.game.cues import Cue, Flight
 from cuedid_game.game.records import Flaw, Header, Result, Trial
-from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, Limb, Track, level
+from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, Limb, SourceKind, Track, level, project
+
+
+@dataclass(frozen=True)
+class Contact:
+    """The first joint to touch an asteroid, and when."""
+
+    joint: int
+    time_s: float
+
+
+def first_contact(
+    flight: Flight, before: np.ndarray, after: np.ndarray, before_s: float, after_s: float
+) -> Contact | None:
+    """Sweep levelled joints (joints, 3) and the asteroid from one frame to the next, in the mirror view.
+
+    Both move in a straight line between the frames, so a fast hand cannot pass through. A joint that was unseen
+    before is tested where it is now; one that is unseen now cannot hit.
+    """
+    centres = project(flight.position(np.array([before_s, after_s])))
+    end = project(after) - centres[1]
+    start = project(before) - centres[0]
+    start = np.where(np.isnan(start), end, start)
+    shares = _entry_shares(start, end - start, flight.radius_m / flight.origin_m[2])
+    joint = int(shares.argmin())
+    if shares[joint] > 1:
+        return None
+    return Contact(joint, before_s + float(shares[joint]) * (after_s - before_s))
+
+
+def _entry_shares(start: np.ndarray, step: np.ndarray, radius: float) -> np.ndarray:
+    """The share of each ``step`` after which a point enters the disc around the origin; infinite if it never does."""
+    a = (step * step).sum(axis=1)
+    b = (start * step).sum(axis=1)
+    c = (start * start).sum(axis=1) - radius**2
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = (-b - np.sqrt(b * b - a * c)) / a
+    return np.where((c <= 0) & ~np.isnan(a), 0.0, np.where(shares >= 0, shares, np.inf))
+
+
+# Lengths are in body heights.
+LEAST_MOVE = 0.05
+SPIKE_JUMP = 0.2  # off the path and back, or out of stillness, in one frame
+FASTEST_PER_S = 10.0  # a karate strike is about 8
+FLAILING_TRAVEL = 1.2
+FLAILING_DETOUR = 3.0  # travel over the farthest distance from the start; a reach is about 1.2
+
+# A Kinect's hands, fingers and feet jump about in most recordings, so of those only the one that hit is checked.
+_STEADY = LIMB_JOINTS[Limb.TRUNK]
+_SAMPLE_S = 0.1
+
+
+def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int, header: Header) -> Flaw | None:
+    """Judge a hit from ``joints`` (frames, joints, 3), in body heights, from the asteroid's warning to the hit."""
+    response = slice(int(np.searchsorted(times, appeared_s)), None)
+    path, ends = joints[response, hitter], list(header.mode.limbs.values())
+    can_spike = header.source != SourceKind.POINTER  # a mouse really is that quick
+    if can_spike and (_leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, *ends, hitter]])):
+        return Flaw.SPIKE
+    seen = path[~np.isnan(path[:, 0])]
+    if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
+        return Flaw.MOTIONLESS
+    if _flails(joints[:, ends], times):
+        return Flaw.FLAILING
+    return None
+
+
+def _leaps(path: np.ndarray, times: np.ndarray) -> bool:
+    """Whether a joint arrived faster than any limb can, or without first gathering speed."""
+    if len(path) < 3:
+        return False
+    earlier, last = _lengths(np.diff(path[-3:], axis=0))
+    earlier_s, last_s = np.diff(times[-3:])
+    return bool(last / last_s > FASTEST_PER_S or last - earlier * last_s / earlier_s > SPIKE_JUMP * max(1, 30 * last_s))
+
+
+def _bounces(joints: np.ndarray) -> bool:
+    """Whether any joint jumped away and came back a frame later."""
+    steps = _lengths(np.diff(joints, axis=0))
+    shorter = np.minimum(steps[:-1], steps[1:])
+    return bool(((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < shorter / 2)).any())
+
+
+def _flails(joints: np.ndarray, times: np.ndarray) -> bool:
+    """Whether a limb went a long way to get nowhere. Sampling sparsely keeps jitter out of the sum."""
+    sparse = joints[np.diff(times // _SAMPLE_S, prepend=-np.inf) > 0]
+    travel = np.nansum(_lengths(np.diff(sparse, axis=0)), axis=0)
+    farthest = np.fmax.reduce(_lengths(sparse[:, None] - sparse), axis=(0, 1))
+    return bool(((travel > FLAILING_TRAVEL) & (travel > FLAILING_DETOUR * farthest)).any())
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt((vectors * vectors).sum(axis=-1))
+
 
 _LIMB_OF = {joint: limb for limb, joints in LIMB_JOINTS.items() for joint in joints}
 
@@ -66,7 +156,7 @@ class Attempt:
         )
 
     def response(self, trial: Trial) -> Clip:
-        return Track.from_frames(self.frames).clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.label)
+        return Track.from_frames(self.frames).clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.key)
 
     def _hit(self, contact: Contact) -> Hit:
         right, up = self.stance.to_body(self.flight.position(contact.time_s)).tolist()

@@ -9,10 +9,8 @@ from uuid import uuid4
 from pydantic import AwareDatetime, Field
 
 from cuedid_game import __version__
-from cuedid_game.game.cues import CueSet
-from cuedid_game.game.documents import Document
-from cuedid_game.game.flight import Flight
-from cuedid_game.game.protocol import PlayMode, Protocol
+from cuedid_game.game.cues import CueSet, Flight
+from cuedid_game.game.protocol import Document, PlayMode, Protocol
 from cuedid_game.recognition.verdict import Verdict
 from cuedid_game.skeleton import Clip, Hit, SourceKind, Track
 
@@ -119,7 +117,7 @@ class Session:
     finished: bool = False
 
     def response(self, trial: Trial) -> Clip:
-        return self.track.clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.label)
+        return self.track.clip(trial.start_s, trial.end_s, trial.hit, self.header.mode.key)
 
     def cues_shown(self) -> list[str]:
         """The id of each cue's turn, in order, however many attempts it took."""

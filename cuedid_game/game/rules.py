@@ -1,21 +1,69 @@
 """The rules of a session. They advance only on frames and commands, so a recording plays out the same way."""
 
 from collections import Counter
+from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
 from cuedid_game.game.attempt import Attempt
-from cuedid_game.game.cues import Cue
+from cuedid_game.game.body import SWINGING, RestWatch, Stance
+from cuedid_game.game.cues import Cue, CueSet, Flight, throw
 from cuedid_game.game.directors import Director
-from cuedid_game.game.flight import Flight, throw
-from cuedid_game.game.protocol import Posture
-from cuedid_game.game.reach import cues_for_mode, is_playable
-from cuedid_game.game.records import Command, Flaw, Header, Purpose, Result, Trial
-from cuedid_game.game.rest import SWINGING, RestWatch
-from cuedid_game.game.score import Score
-from cuedid_game.game.stance import Stance
-from cuedid_game.skeleton import Frame, SourceKind, level
+from cuedid_game.game.protocol import Arms, PlayMode, Posture
+from cuedid_game.game.records import Camera, Command, Flaw, Header, Purpose, Result, Trial
+from cuedid_game.skeleton import Floor, Frame, SourceKind, level, project
+from cuedid_game.skeleton.geometry import levelling
+
+# In body heights, from the point between the shoulders.
+SHOULDER_OFFSET = 0.10
+ARM_REACH = 0.40
+HIP = (0.05, -0.29)
+LEG_REACH = 0.52
+VIEW_MARGIN = 0.95
+
+_SIDES = {Arms.BOTH: (-1, 1), Arms.LEFT: (-1,), Arms.RIGHT: (1,)}
+
+
+def cues_for_mode(cue_set: CueSet, mode: PlayMode) -> list[Cue]:
+    """The cues of a mode: lower ones need legs, and those are only asked of a standing player."""
+    return [cue for cue in cue_set.cue if cue.region.is_upper or mode.posture == Posture.STANDING]
+
+
+def is_playable(cue: Cue, mode: PlayMode, stance: Stance, camera: Camera, floor: Floor | None) -> bool:
+    """Whether some of the cue's path is both within the player's reach and in the sensor's view."""
+    flight = throw(cue, stance, start_s=0.0)
+    path = flight.position(np.linspace(0.0, flight.end_s, 40))
+    in_view = np.abs(project(path @ levelling(floor))) < VIEW_MARGIN * np.array([camera.half_width, camera.half_height])
+    limbs = [(side * SHOULDER_OFFSET, 0.0, ARM_REACH) for side in _SIDES[mode.arms]]
+    if mode.posture == Posture.STANDING:
+        limbs += [(side * HIP[0], HIP[1], LEG_REACH) for side in (-1, 1) if not cue.region.is_upper]
+    x, y = stance.to_body(path[in_view.all(axis=1)]).T
+    return any((np.hypot(x - root_x, y - root_y) < reach).any() for root_x, root_y, reach in limbs)
+
+
+HIT_POINTS = 100
+SPEED_POINTS = 100
+STREAK_POINTS = 10
+LONGEST_PAID_STREAK = 10
+
+
+@dataclass(frozen=True)
+class Score:
+    points: int = 0
+    streak: int = 0
+    gained: int = 0  # by the last trial
+
+    def after(self, trial: Trial) -> "Score":
+        """A clean hit earns more the earlier it comes and the longer the streak. An interruption costs nothing."""
+        if trial.result == Result.VOID:
+            return Score(self.points, self.streak)
+        if not trial.usable or trial.flight is None:
+            return Score(self.points)
+        time_left = 1 - (trial.end_s - trial.start_s) / (trial.flight.end_s - trial.flight.start_s)
+        bonus = round(SPEED_POINTS * max(time_left, 0)) + STREAK_POINTS * min(self.streak, LONGEST_PAID_STREAK)
+        return Score(self.points + HIT_POINTS + bonus, self.streak + 1, HIT_POINTS + bonus)
+
 
 WARNING_S = 0.6
 BETWEEN_CUES_S = 0.7

@@ -45,8 +45,11 @@ class Belief:
         For the people in order and then, in an open set, the stranger.
     """
 
-    def __init__(self, people: Sequence[str], stopping: Stopping) -> None:
+    def __init__(self, people: Sequence[str], stopping: Stopping, claim: str | None = None) -> None:
         self.people, self.stopping = list(people), stopping
+        if claim is not None and claim not in self.people:
+            raise CuedIdError(f"{claim!r} is not enrolled, so the claim cannot be checked.")
+        self._claim = None if claim is None else self.people.index(claim)
         self._log_prior = np.zeros(len(people))
         if stopping.stranger is not None:
             self._log_prior = np.append(self._log_prior, np.log(len(people)))
@@ -68,7 +71,9 @@ class Belief:
         """
         best = int(self.probabilities[: len(self.people)].argmax())
         probability = float(self.probabilities[best])
-        if probability >= self.stopping.known or (is_last and self.stopping.stranger is None):
+        if self._claim not in (None, best) and probability >= self.stopping.known:
+            return Verdict(Outcome.STRANGER, None, probability)
+        if probability >= self.stopping.known or (is_last and self.stopping.stranger is None and self._claim is None):
             return Verdict(Outcome.KNOWN, self.people[best], probability)
         bar = self.stopping.stranger if is_thorough else None
         if bar is not None and self.probabilities[-1] >= (min(bar, LAST_STRANGER_THRESHOLD) if is_last else bar):

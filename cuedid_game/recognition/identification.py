@@ -38,6 +38,7 @@ class Identification:
         max_cues: int,
         strategy: str = Strategy.INFORMATION_GAIN,
         random_state: int | np.random.Generator | None = None,
+        claim: str | None = None,
     ) -> None:
         self.cues = list(dict.fromkeys(cues))
         if isinstance(cues, str) or not self.cues:
@@ -53,7 +54,7 @@ class Identification:
         self._random = np.random.default_rng(random_state)
         self._skips: Counter[str | None] = Counter()
         self._n_responses = 0
-        self._belief = Belief(people, stopping)
+        self._belief = Belief(people, stopping, claim)
         self._gains: dict[str, float] | None = None
         self._update()
 

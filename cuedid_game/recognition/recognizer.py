@@ -14,6 +14,7 @@ from cuedid_game.recognition.identification import Identification, Strategy
 from cuedid_game.recognition.information import softmax
 from cuedid_game.recognition.response_model import ResponseModel
 from cuedid_game.recognition.style_model import StyleModel
+from cuedid_game.recognition.verdict import Verdict
 from cuedid_game.skeleton import Clip
 
 EVIDENCE = ("motion", "body", "both")
@@ -100,6 +101,7 @@ class Recognizer(Estimator):
         max_cues: int = MAX_CUES,
         strategy: str = Strategy.INFORMATION_GAIN,
         random_state: int | np.random.Generator | None = None,
+        claim: str | None = None,
     ) -> Identification:
         """Begin to identify a player who can do ``cues``: by default those enrolled, though any may be named."""
         self._require_fit()
@@ -111,13 +113,17 @@ class Recognizer(Estimator):
             max_cues,
             strategy,
             self.random_state if random_state is None else random_state,
+            claim,
         )
 
     def lookalike(self, clips: Iterable[Clip], cues: Iterable | None = None) -> str | None:
         """The enrolled person whom one player's ``clips``, taken together, would name; always None in a closed set."""
-        belief, clips = Belief(self._people(), self._stopping()), listed_clips(clips)
-        if not self.model_.open_set:
-            return None
+        verdict = self.judge(clips, cues)
+        return verdict.person if self.model_.open_set else None
+
+    def judge(self, clips: Iterable[Clip], cues: Iterable | None = None, claim: str | None = None) -> Verdict:
+        """The verdict on all of one player's ``clips``, whatever their order."""
+        belief, clips = Belief(self._people(), self._stopping(), claim), listed_clips(clips)
         tally, labels = (
             self.model_.begin(),
             [None] * len(clips) if cues is None else one_a_clip(cues, len(clips), "cues"),
@@ -125,7 +131,7 @@ class Recognizer(Estimator):
         for cue, clip in zip(labels, clips, strict=True):
             tally.observe(cue, clip)
         belief.update(tally.log_likelihood)
-        return (belief.decide(is_last=False) or belief.undecided()).person
+        return belief.decide(True, getattr(tally, "is_thorough", True)) or belief.undecided()
 
     def needs_more(self, person: str) -> bool:
         """Would another enrolment game help? It would after a short one, or if they could pass for someone else."""

@@ -4,7 +4,7 @@ Positions are in the Kinect's camera space: metres, origin at the sensor, +y up,
 player's right at +x. NaN marks a joint that was not seen.
 """
 
-from cuedid_game.skeleton.clip import Clip, Hit
+from cuedid_game.skeleton.clip import Clip, Hit, LabelledClips
 from cuedid_game.skeleton.frame import Body, Floor, Frame, SourceKind
 from cuedid_game.skeleton.geometry import level, project
 from cuedid_game.skeleton.joints import KINECT_V1, KINECT_V2, LAYOUTS, LIMB_JOINTS, Joint, Layout, Limb, Tracking
@@ -21,6 +21,7 @@ __all__ = [
     "Frame",
     "Hit",
     "Joint",
+    "LabelledClips",
     "Layout",
     "Limb",
     "SourceKind",

@@ -1,6 +1,8 @@
 """One body's joints over time."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -92,6 +94,27 @@ class Clip:
         """The frames from ``start_s`` to ``end_s``, both included, without the hit."""
         part = slice(np.searchsorted(self.times, start_s), np.searchsorted(self.times, end_s, side="right"))
         return Clip(self.joints[part], self.times[part], self.layout, self.states[part], self.floor, mode=self.mode)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelledClips:
+    """Clips, and who made each, to which cue, on which visit. Every array, a subclass's too, has one entry a clip."""
+
+    clips: list[Clip]
+    people: np.ndarray
+    cues: np.ndarray
+    visits: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def take(self, rows: np.ndarray | Sequence[int]) -> Self:
+        """The clips at ``rows`` (indices or a mask), with their labels."""
+        chosen = np.arange(len(self))[rows]
+        labels: dict[str, Any] = {
+            name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, clips=[self.clips[row] for row in chosen], **labels)
 
 
 def _check_joints(joints: np.ndarray, layout: str) -> None:

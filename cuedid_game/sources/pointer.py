@@ -4,9 +4,9 @@ import time
 
 import numpy as np
 
+from cuedid_game.game.body import AVERAGE_ADULT, HALF_WIDTH
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.game.records import Camera
-from cuedid_game.game.stance import AVERAGE_ADULT, HALF_WIDTH
 from cuedid_game.skeleton import LIMB_JOINTS, Body, Frame, Joint, Limb, SourceKind, Tracking
 from cuedid_game.sources.heartbeat import Clock
 from cuedid_game.sources.simulated.anatomy import articulate, bend

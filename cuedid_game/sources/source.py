@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import Frame, SourceKind

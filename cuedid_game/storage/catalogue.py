@@ -8,6 +8,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.database import Database
 from cuedid_game.storage.people import SHORT_ID, People
 
 Ref = str | int
@@ -69,10 +70,13 @@ class SessionInfo(Labels):
         return self.verdict.person if self.verdict else None
 
 
-class Catalogue(People):
+class Catalogue:
     """The part of the store that lists and labels sessions."""
 
-    def sessions(
+    def __init__(self, db: Database, people: People) -> None:
+        self._db, self._people = db, people
+
+    def all(
         self, person_id: str | None = None, source: SourceKind | None = None, purpose: Purpose | None = None
     ) -> list[SessionInfo]:
         """The sessions by sequence number, or those of one player, source or purpose."""
@@ -84,8 +88,8 @@ class Catalogue(People):
             and purpose in (None, info.purpose)
         ]
 
-    def has_session(self, session_id: str) -> bool:
-        return bool(self.rows("SELECT 1 FROM sessions WHERE id = ?", session_id))
+    def has(self, session_id: str) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM sessions WHERE id = ?", session_id))
 
     def info(self, ref: Ref) -> SessionInfo:
         text = str(ref).strip()
@@ -96,46 +100,48 @@ class Catalogue(People):
         elif not (matches := self._infos("WHERE id = ?", text)) and len(text) >= SHORTEST_PREFIX:
             matches = self._infos("WHERE instr(id, ?) = 1", text.lower())
         if not matches:
-            raise CuedIdError(f"There is no session {text!r} in {self.path.parent}. `cuedid sessions list` shows them.")
+            raise CuedIdError(
+                f"There is no session {text!r} in {self._db.path.parent}. `cuedid sessions list` shows them."
+            )
         if len(matches) > 1:
             raise CuedIdError(f"The ids of {len(matches)} sessions start with {text!r}. Give more of it.")
         return matches[0]
 
     def confirm(self, session_id: Ref, person_id: str) -> None:
         """Add an identification to a person's gallery as a new visit, unless its recorded truth says otherwise."""
-        with self.writing():
-            self._label(session_id, person=self.person(person_id).id, confirmed=True)
+        with self._db.writing():
+            self.label(session_id, person=self._people.get(person_id).id, confirmed=True)
 
     def unconfirm(self, session_id: Ref) -> None:
         """Undo `confirm`."""
-        with self.writing():
+        with self._db.writing():
             if self.info(session_id).confirmed:
-                self._label(session_id, person=None, confirmed=False)
+                self.label(session_id, person=None, confirmed=False)
 
     def set_truth(self, session_id: Ref, truth: str | None) -> None:
         """Record who really played (an id or `STRANGER`), for evaluation. This adds nothing to the gallery."""
-        with self.writing():
-            self._label(session_id, truth=truth if truth is None or truth == STRANGER else self.person(truth).id)
+        with self._db.writing():
+            self.label(session_id, truth=truth if truth is None or truth == STRANGER else self._people.get(truth).id)
 
     def relabel(self, session_id: Ref, person_id: str) -> None:
         """File a session under the right person. An identification joins their gallery only if it was confirmed."""
-        with self.writing():
-            info, person_id = self.info(session_id), self.person(person_id).id
+        with self._db.writing():
+            info, person_id = self.info(session_id), self._people.get(person_id).id
             if info.purpose == Purpose.IDENTIFICATION:
-                self._label(info.id, person=info.person and person_id, truth=person_id)
+                self.label(info.id, person=info.person and person_id, truth=person_id)
             else:
-                self._label(info.id, person=person_id, truth=None)
+                self.label(info.id, person=person_id, truth=None)
 
     def set_excluded(self, session_id: Ref, excluded: bool) -> None:
-        self._label(session_id, excluded=excluded)
+        self.label(session_id, excluded=excluded)
 
     def retire_visits(self, person_id: str, source: SourceKind, keep_session_id: Ref) -> int:
         """Exclude a person's earlier sessions from the gallery that the kept one belongs to, and count them."""
-        with self.writing():
+        with self._db.writing():
             kept = self.info(keep_session_id)
             older = [
                 info
-                for info in self.sessions(person_id, source)
+                for info in self.all(person_id, source)
                 if info.in_gallery
                 and (info.purpose == Purpose.WALK) == (kept.purpose == Purpose.WALK)
                 and (info.number < kept.number or info.started < kept.started)
@@ -144,18 +150,18 @@ class Catalogue(People):
                 self.set_excluded(info.id, True)
         return len(older)
 
-    def delete_session(self, session_id: Ref) -> None:
-        with self.writing():
-            self.change("DELETE FROM sessions WHERE id = ?", self.info(session_id).id)
+    def delete(self, session_id: Ref) -> None:
+        with self._db.writing():
+            self._db.change("DELETE FROM sessions WHERE id = ?", self.info(session_id).id)
 
-    def _label(self, ref: Ref, **columns: object) -> None:
+    def label(self, ref: Ref, **columns: object) -> None:
         assignments = ", ".join(f"{column} = ?" for column in columns)
-        with self.writing():
-            self.change(f"UPDATE sessions SET {assignments} WHERE id = ?", *columns.values(), self.info(ref).id)
+        with self._db.writing():
+            self._db.change(f"UPDATE sessions SET {assignments} WHERE id = ?", *columns.values(), self.info(ref).id)
 
     def _infos(self, clause: str, *values: object) -> list[SessionInfo]:
-        rows = self.rows(f"{_INFO} {clause}", *values)
-        with self.decoding():
+        rows = self._db.rows(f"{_INFO} {clause}", *values)
+        with self._db.decoding():
             return [_as_info(row) for row in rows]
 
 

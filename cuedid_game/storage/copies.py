@@ -8,7 +8,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Session
 from cuedid_game.skeleton import KINECT_V1, Track
 from cuedid_game.storage.catalogue import SessionInfo
-from cuedid_game.storage.recordings import Recordings
+from cuedid_game.storage.store import Store
 
 # Copies of one recording differ by rounding, at most to millimetres. Two recordings differ by far more.
 SAME_WITHIN_M = 0.002
@@ -18,21 +18,21 @@ COMPARED_FRAMES = 16
 class Copies:
     """Reads each stored session once at most, however many recordings it is compared with."""
 
-    def __init__(self, store: Recordings) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._stored_sketch = cache(lambda session_id: _sketch(store.load(session_id).track))
+        self._stored_sketch = cache(lambda session_id: _sketch(store.recordings.load(session_id).track))
 
     def find(self, session: Session, person_id: str | None) -> SessionInfo | None:
         """The stored session of the same purpose and frames. One that is someone else's is refused."""
         sketch = _sketch(session.track)
         query = "SELECT id FROM sessions WHERE purpose = ? AND n_frames = ?"
-        for (session_id,) in self._store.rows(query, session.header.purpose, len(session.track)):
+        for (session_id,) in self._store.db.rows(query, session.header.purpose, len(session.track)):
             if np.fmax.reduce(np.abs(sketch - self._stored_sketch(session_id)), axis=None) < SAME_WITHIN_M:
-                copy = self._store.info(session_id)
+                copy = self._store.sessions.info(session_id)
                 if person_id and copy.person and copy.person != person_id:
                     raise CuedIdError(
                         f"This recording is already session {copy.number}, filed under "
-                        f"{self._store.person(copy.person).name}. If that is wrong, use `cuedid sessions relabel`."
+                        f"{self._store.people.get(copy.person).name}. If that is wrong, use `cuedid sessions relabel`."
                     )
                 return copy
         return None

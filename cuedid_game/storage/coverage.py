@@ -37,8 +37,8 @@ def coverage(store: Store, sessions: list[SessionInfo]) -> list[Coverage]:
 def _measure(store: Store, source: SourceKind, sessions: list[SessionInfo]) -> Coverage:
     games = [info for info in sessions if info.purpose != Purpose.WALK]
     query = "SELECT key FROM trials WHERE session = ? AND usable"
-    keys = {key for info in games for (key,) in store.rows(query, info.number)}
-    cue_set = next(filter(None, (store.header(info.id).cue_set for info in reversed(games))), None)
+    keys = {key for info in games for (key,) in store.db.rows(query, info.number)}
+    cue_set = next(filter(None, (store.recordings.header(info.id).cue_set for info in reversed(games))), None)
     missing = tuple(cue.id for cue in cue_set.cue if cue.key not in keys) if cue_set else ()
     return Coverage(
         source,

@@ -31,7 +31,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._thread = threading.local()
-        self._writer = threading.RLock()
+        self.writer = threading.RLock()
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """A consistent view. Writers wait for it to end, so keep it short, and do not write inside it."""
@@ -40,7 +40,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One atomic, durable commit. Calls of the store's methods inside it join it."""
-        with self._writer:
+        with self.writer:
             self._create()
             with self._transaction("BEGIN IMMEDIATE") as db:
                 yield db

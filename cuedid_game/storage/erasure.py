@@ -7,7 +7,6 @@ from dataclasses import astuple, dataclass, replace
 
 from cuedid_game.storage.catalogue import SessionInfo
 from cuedid_game.storage.people import Person
-from cuedid_game.storage.recordings import Recordings
 from cuedid_game.storage.store import Store
 from cuedid_game.storage.tombstones import WITHHELD, bury, without
 
@@ -25,21 +24,21 @@ class Traces:
     scrubbed: bool = False
 
 
-def possible_players(store: Recordings, info: SessionInfo) -> set[str]:
+def possible_players(store: Store, info: SessionInfo) -> set[str]:
     """Whose movements a session may hold. With no label and no name in the verdict: whoever is more likely than not."""
     if known := {person for person in (info.person, info.truth, info.player) if person}:
         return known
-    last = next((trial.posterior for trial in reversed(store.trials(info.id)) if trial.posterior), {})
+    last = next((trial.posterior for trial in reversed(store.recordings.trials(info.id)) if trial.posterior), {})
     return {person for person, probability in last.items() if probability > 0.5}
 
 
 def find_traces(store: Store, person_id: str) -> Traces:
     """What `forget` would erase, and what it could not reach."""
-    with store.reading():
-        person = store.person(person_id)
-        sessions = [info.id for info in store.sessions() if person.id in possible_players(store, info)]
+    with store.db.reading():
+        person = store.people.get(person_id)
+        sessions = [info.id for info in store.sessions.all() if person.id in possible_players(store, info)]
         subjects = {person.id, *sessions}
-        exports = {path for subject, path in store.rows("SELECT subject, path FROM exports") if subject in subjects}
+        exports = {path for subject, path in store.db.rows("SELECT subject, path FROM exports") if subject in subjects}
     return Traces(person, sessions, sorted(exports))
 
 
@@ -48,22 +47,22 @@ def forget(store: Store, person_id: str) -> Traces:
 
     If the rewriting is cut short or finds no room, it is done when the store is next opened.
     """
-    with store.writing() as db:
+    with store.db.writing() as db:
         traces = find_traces(store, person_id)
         ids = [traces.person.id, *traces.sessions]
         db.executemany("DELETE FROM sessions WHERE id = ?", zip(traces.sessions))
         db.executemany("DELETE FROM exports WHERE subject = ?", zip(ids))
         _erase_mentions(db, traces.person)
         db.execute("DELETE FROM people WHERE id = ?", [traces.person.id])
-        bury(store, ids)
+        bury(store.db, ids)
         db.execute("UPDATE state SET scrub_due = 1")
     return replace(traces, scrubbed=store.scrub())
 
 
 def erase_session(store: Store, session_id: str) -> None:
     """Delete one session, and rewrite the file as `forget` does."""
-    with store.writing() as db:
-        store.delete_session(session_id)
+    with store.db.writing() as db:
+        store.sessions.delete(session_id)
         db.execute("UPDATE state SET scrub_due = 1")
     store.scrub()
 

@@ -62,22 +62,25 @@ def utc_text(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="microseconds")
 
 
-class People(Database):
+class People:
     """The part of the store that knows who is enrolled."""
 
-    def people(self) -> list[Person]:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> list[Person]:
         """Everyone, in the order in which they were added."""
-        return [self._as_person(row) for row in self.rows("SELECT * FROM people ORDER BY rowid")]
+        return [self._as_person(row) for row in self._db.rows("SELECT * FROM people ORDER BY rowid")]
 
     def names(self) -> dict[str, str]:
         """Everyone's name by their id."""
-        return {person.id: person.name for person in self.people()}
+        return {person.id: person.name for person in self.all()}
 
     def named(self, name: str) -> list[Person]:
         key = name_key(name)
-        return [person for person in self.people() if name_key(person.name) == key]
+        return [person for person in self.all() if name_key(person.name) == key]
 
-    def person(self, name_or_id: str) -> Person:
+    def get(self, name_or_id: str) -> Person:
         """As `find`, but someone who is not enrolled is refused."""
         if person := self.find(name_or_id):
             return person
@@ -85,20 +88,20 @@ class People(Database):
 
     def find(self, name_or_id: str) -> Person | None:
         """The one person with this id, this name, or an id that starts so. Namesakes are refused."""
-        if name_or_id.isascii() and (rows := self.rows("SELECT * FROM people WHERE id = ?", name_or_id)):
+        if name_or_id.isascii() and (rows := self._db.rows("SELECT * FROM people WHERE id = ?", name_or_id)):
             return self._as_person(rows[0])
         matches = self.named(name_or_id)
         if not matches and len(name_or_id) >= SHORT_ID:
-            matches = [person for person in self.people() if person.id.startswith(name_or_id.lower())]
+            matches = [person for person in self.all() if person.id.startswith(name_or_id.lower())]
         if len(matches) > 1:
             choices = ", ".join(f"{p.id[:SHORT_ID]} (added {p.added.astimezone():%Y-%m-%d})" for p in matches)
             raise CuedIdError(f"{len(matches)} people are called {name_or_id!r}. Give an id instead: {choices}.")
         return matches[0] if matches else None
 
-    def add_person(self, name: str, consent: Consent) -> Person:
+    def add(self, name: str, consent: Consent) -> Person:
         """Enrol someone new, even if the name is taken."""
         person = Person(uuid4().hex, clean_name(name), datetime.now(UTC))
-        with self.writing():
+        with self._db.writing():
             self.admit(person)
             self.record_consent(person.id, consent)
         return person
@@ -106,23 +109,23 @@ class People(Database):
     def admit(self, person: Person) -> bool:
         """Take in a person from another store under their own id. False if they are here already."""
         values = person.id, clean_name(person.name), utc_text(person.added)
-        return bool(self.change("INSERT OR IGNORE INTO people (id, name, added) VALUES (?, ?, ?)", *values))
+        return bool(self._db.change("INSERT OR IGNORE INTO people (id, name, added) VALUES (?, ?, ?)", *values))
 
     def rename(self, person_id: str, name: str) -> Person:
-        with self.writing():
-            self.change("UPDATE people SET name = ? WHERE id = ?", clean_name(name), self.person(person_id).id)
-            return self.person(person_id)
+        with self._db.writing():
+            self._db.change("UPDATE people SET name = ? WHERE id = ?", clean_name(name), self.get(person_id).id)
+            return self.get(person_id)
 
     def record_consent(self, person_id: str, consent: Consent) -> None:
         guardian_name = clean_name(consent.guardian_name) if consent.guardian_name else None
         values = utc_text(consent.given), consent.wording, consent.guardian, guardian_name
-        with self.writing():
-            self.change("INSERT OR IGNORE INTO consents VALUES (?, ?, ?, ?, ?)", self.person(person_id).id, *values)
+        with self._db.writing():
+            self._db.change("INSERT OR IGNORE INTO consents VALUES (?, ?, ?, ?, ?)", self.get(person_id).id, *values)
 
     def consents(self, person_id: str) -> list[Consent]:
         """Everything that a person has agreed to, oldest first."""
-        rows = self.rows("SELECT * FROM consents WHERE person = ? ORDER BY given", person_id)
-        with self.decoding():
+        rows = self._db.rows("SELECT * FROM consents WHERE person = ? ORDER BY given", person_id)
+        with self._db.decoding():
             return [
                 Consent(wording, datetime.fromisoformat(given), bool(guardian), guardian_name)
                 for _, given, wording, guardian, guardian_name in rows
@@ -133,15 +136,15 @@ class People(Database):
         return any(consent.wording.split() == wording.split() for consent in self.consents(person_id))
 
     def best_score(self, person_id: str) -> int | None:
-        rows = self.rows("SELECT best_score FROM people WHERE id = ?", person_id)
+        rows = self._db.rows("SELECT best_score FROM people WHERE id = ?", person_id)
         return rows[0][0] if rows else None
 
     def record_score(self, person_id: str, score: int) -> None:
         """Keep ``score`` if it is the person's best."""
         query = "UPDATE people SET best_score = max(coalesce(best_score, :score), :score) WHERE id = :id"
-        with self.writing() as db:
+        with self._db.writing() as db:
             db.execute(query, {"score": int(score), "id": person_id})
 
     def _as_person(self, row: sqlite3.Row) -> Person:
-        with self.decoding():
+        with self._db.decoding():
             return Person(row["id"], row["name"], datetime.fromisoformat(row["added"]))

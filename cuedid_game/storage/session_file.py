@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import AwareDatetime, Field
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.documents import Document
+from cuedid_game.game.protocol import Document
 from cuedid_game.game.records import Header, Input, Session, Trial
 from cuedid_game.recognition.verdict import STRANGER, Verdict
 from cuedid_game.skeleton import Track
@@ -75,8 +75,8 @@ class SessionFile:
 
 def write_session(store: Store, ref: Ref, path: Path, overwrite: bool = False) -> None:
     """Export a session, and log where it went."""
-    with store.reading():
-        info, session = store.info(ref), store.load(ref)
+    with store.db.reading():
+        info, session = store.sessions.info(ref), store.recordings.load(ref)
         player = _describe_player(store, ref)
     session = anonymised(session, player.id if player else None)
     contents = Contents(
@@ -173,11 +173,11 @@ def _mentioned(session: Session) -> set[str]:
 
 
 def _describe_player(store: Store, ref: Ref) -> Player | None:
-    info = store.info(ref)
-    person = next((person for person in store.people() if person.id == info.player), None)
+    info = store.sessions.info(ref)
+    person = next((person for person in store.people.all() if person.id == info.player), None)
     if person is None:
         return None
-    consents = store.consents(person.id) if info.identity else []
+    consents = store.people.consents(person.id) if info.identity else []
     return Player(
         id=person.id,
         name=person.name,

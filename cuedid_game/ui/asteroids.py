@@ -11,7 +11,7 @@ import pygame
 from pygame import Surface, Vector2
 
 from cuedid_game.app.view import Hud
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Result, Trial
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.theme import AMBER, EMBER, GOLD, MIST, ROSE, WHITE, mix, ramp

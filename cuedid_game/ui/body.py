@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface, Vector2
 
 from cuedid_game.app.view import Figure
-from cuedid_game.game.stance import SHOULDERS
+from cuedid_game.game.body import SHOULDERS
 from cuedid_game.skeleton import KINECT_V1, Joint, Tracking
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import BLUE, CYAN, NAVY, NIGHT, WHITE, Colour, dim, mix

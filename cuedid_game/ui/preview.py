@@ -9,10 +9,9 @@ from pygame import FRect, Surface, Vector2
 
 from cuedid_game.app.view import Figure
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.cues import Cue, CueSet, Region
-from cuedid_game.game.flight import STAGE_HALF_WIDTH, STAGE_TOP, throw
-from cuedid_game.game.reach import ARM_REACH, HIP, LEG_REACH, SHOULDER_OFFSET
-from cuedid_game.game.stance import AVERAGE_ADULT, HALF_WIDTH, SHOULDER_HEIGHT
+from cuedid_game.game.body import AVERAGE_ADULT, HALF_WIDTH, SHOULDER_HEIGHT
+from cuedid_game.game.cues import STAGE_HALF_WIDTH, STAGE_TOP, Cue, CueSet, Region, throw
+from cuedid_game.game.rules import ARM_REACH, HIP, LEG_REACH, SHOULDER_OFFSET
 from cuedid_game.skeleton import Tracking, project
 from cuedid_game.ui.body import draw_body
 from cuedid_game.ui.canvas import Canvas

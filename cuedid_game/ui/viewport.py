@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from pygame import FRect, Vector2
 
-from cuedid_game.game.flight import STAGE_BOTTOM, STAGE_HALF_WIDTH, STAGE_TOP, Flight
+from cuedid_game.game.body import Stance
+from cuedid_game.game.cues import STAGE_BOTTOM, STAGE_HALF_WIDTH, STAGE_TOP, Flight
 from cuedid_game.game.records import Camera
-from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import project
 
 _BELOW_HANDS = -0.5

@@ -25,7 +25,7 @@ def home(tmp_path):
 
 
 def identifications(store):
-    return store.sessions(purpose=Purpose.IDENTIFICATION)
+    return store.sessions.all(purpose=Purpose.IDENTIFICATION)
 
 
 def begin_enrolling(visitor, name="Zoë"):
@@ -42,10 +42,10 @@ def test_a_new_player_consents_practises_enrols_and_is_known_next_time(tmp_path)
         visitor.room.bystanders = (body(standing(x=1.3, z=4.2), tracking_id=5),)
         begin_enrolling(visitor)
         visitor.page("Nice to meet you, Zoë")
-        (person,), (info,) = visitor.store.people(), visitor.store.sessions()
-        assert visitor.store.consents(person.id)[0].guardian
+        (person,), (info,) = visitor.store.people.all(), visitor.store.sessions.all()
+        assert visitor.store.people.consents(person.id)[0].guardian
         assert (info.n_responses, info.finished) == (15, True)
-        assert 5 not in visitor.store.load(info.id).track.tracking_ids
+        assert 5 not in visitor.store.recordings.load(info.id).track.tracking_ids
 
         visitor.room.enter(1, day=2)
         visitor.press("Ready?", "Play")
@@ -70,7 +70,7 @@ def test_a_swap_during_enrolment_asks_and_stores_nothing_of_the_newcomer(tmp_pat
         visitor.room.enter(2)
         visitor.press("Is this still Zoë?", "No")
         visitor.page("Stopped early")
-        session = visitor.store.load(1)
+        session = visitor.store.recordings.load(1)
         assert session.trials[-1].result == "void"
         assert len(np.unique(session.track.tracking_ids[session.track.tracking_ids > 0])) == 1
 
@@ -80,8 +80,8 @@ def test_a_swap_during_enrolment_asks_and_stores_nothing_of_the_newcomer(tmp_pat
         visitor.press("I know Zoë already", "Add to me")
         visitor.press("May I record you?", "I agree")
         visitor.page("Nice to meet you")
-        assert [info.n_responses for info in visitor.store.sessions()] == [3, 12]
-        assert len(visitor.store.people()) == 1
+        assert [info.n_responses for info in visitor.store.sessions.all()] == [3, 12]
+        assert len(visitor.store.people.all()) == 1
 
 
 def test_the_same_player_goes_on_after_being_lost(tmp_path):
@@ -92,7 +92,7 @@ def test_the_same_player_goes_on_after_being_lost(tmp_path):
         visitor.room.enter(1, day=2)
         visitor.press("Is this still Zoë?", "Yes")
         visitor.page("Nice to meet you")
-        assert [info.n_responses for info in visitor.store.sessions()] == [15]
+        assert [info.n_responses for info in visitor.store.sessions.all()] == [15]
 
 
 def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
@@ -105,14 +105,14 @@ def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
         visitor.until(lambda view: view.hud and view.hud.done == 9)
         visitor.act(visitor.view.back)
         visitor.press("Stopped early", "Done")
-        assert all(info.in_gallery for info in visitor.store.sessions())
+        assert all(info.in_gallery for info in visitor.store.sessions.all())
 
         visitor.press("Ready?", "Enrol")
         visitor.type("ada")
         visitor.press("I know Ada", "Add to me")
         visitor.press("May I record you?", "I agree")
         visitor.page("Nice to meet you")
-        assert [info.in_gallery for info in visitor.store.sessions()] == [False, True, True, True, True]
+        assert [info.in_gallery for info in visitor.store.sessions.all()] == [False, True, True, True, True]
 
 
 def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
@@ -163,9 +163,9 @@ def test_someone_at_the_side_is_not_enrolled_in_the_players_place(home):
         visitor.room.enter(1)
         visitor.press("Is this still Ada?", "Yes")
         visitor.page("Nice to meet you")
-        (info,) = visitor.store.sessions()[3:]
+        (info,) = visitor.store.sessions.all()[3:]
         assert info.n_responses == 15
-        assert 5 not in visitor.store.load(info.id).track.tracking_ids
+        assert 5 not in visitor.store.recordings.load(info.id).track.tracking_ids
 
 
 def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
@@ -173,7 +173,7 @@ def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
         visitor.room.enter(1)
         visitor.press("Ready?", "Play")
         visitor.page("Hello, Ada")
-        forget(Store(home), visitor.store.person("Ada").id)
+        forget(Store(home), visitor.store.people.get("Ada").id)
         visitor.press("Hello, Ada", "That's me")
         visitor.page("Ready?")
         assert identifications(visitor.store) == []
@@ -209,7 +209,7 @@ def test_a_swap_during_identification_starts_afresh(home):
         visitor.page("Starting afresh")
         visitor.page("Hello, Cy")
         (info,) = identifications(visitor.store)
-        assert len(set(visitor.store.load(info.id).track.tracking_ids.tolist())) == 1
+        assert len(set(visitor.store.recordings.load(info.id).track.tracking_ids.tolist())) == 1
 
 
 def test_at_a_kiosk_a_newcomer_is_not_identified_before_they_ask(home):
@@ -240,7 +240,7 @@ def test_someone_forgotten_by_another_process_is_not_named_again(home):
         visitor.room.enter(1)
         visitor.page("Ready?")
         with Store(home) as other:
-            forget(other, other.person("Ada").id)
+            forget(other, other.people.get("Ada").id)
         visitor.press("Ready?", "Play")
         visitor.page("I")
         assert {name for name, _ in visitor.view.panel.posterior} == {"Bo", "Cy", "A stranger"}

@@ -38,7 +38,7 @@ def test_pauses_skips_redos_and_lost_tracking_replay_from_the_store(tmp_path):
         visitor.room.enter(1, day=2)
         visitor.press("Is this still", "Yes")
         visitor.page("Nice to meet you")
-        session = visitor.store.load(1)
+        session = visitor.store.recordings.load(1)
     assert [entry.command for entry in session.inputs] == ["skip", "redo", "pause", "resume"]
     assert Replay(session, {}).trials() == list(session.trials)
 

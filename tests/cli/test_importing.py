@@ -52,10 +52,10 @@ def test_inspect_warns_of_what_import_refuses(store, tmp_path):
 
 def test_an_import_joins_the_gallery_with_its_cue_and_day(store, wave):
     assert ask(store, "import", wave, *AS_ADA, "--cue", "Wave", "--date", "2024-02-01")["added"] == 1
-    gallery, ada = store.gallery(SourceKind.KINECT), store.person("ada")
+    gallery, ada = store.galleries.responses(SourceKind.KINECT), store.people.get("ada")
     assert (gallery.people, gallery.cues, gallery.visits) == ([ada.id], ["wave"], ["2024-02-01"])
     np.testing.assert_allclose(gallery.clips[0].joints, movement(), atol=1e-6)
-    assert len(store.consents(ada.id)) == 1
+    assert len(store.people.consents(ada.id)) == 1
     assert forget(store, ada.id).exports == [str(wave)]
 
 
@@ -67,7 +67,7 @@ def test_consent_is_asked_once(store, wave, tmp_path):
     assert "stick figure" in run(store, "import", wave, "--person", "Ada", typed="y\n").stderr
     again = run(store, "import", save(tmp_path / "b.csv", wide_rows(movement(seed=1))), "--person", "ADA")
     assert "Ada is enrolled already" in again.stderr
-    assert (len(store.people()), len(store.sessions())) == (1, 2)
+    assert (len(store.people.all()), len(store.sessions.all())) == (1, 2)
 
 
 def test_the_consent_that_is_stored_is_the_studys(store, wave):
@@ -75,7 +75,9 @@ def test_the_consent_that_is_stored_is_the_studys(store, wave):
     (store.folder / "protocol.toml").write_text('consent = "Approval 12: I agree."')
     result = run(store, "import", wave, "--person", "Ada", "--json", typed="y\n")
     assert "Approval 12" in result.stderr and result.stdout.startswith("{")
-    assert [consent.wording for consent in store.consents(store.person("Ada").id)] == ["Approval 12: I agree."]
+    assert [consent.wording for consent in store.people.consents(store.people.get("Ada").id)] == [
+        "Approval 12: I agree."
+    ]
 
 
 @pytest.mark.parametrize("day", ["0001-01-01", "9999-12-31"])
@@ -96,7 +98,7 @@ def test_a_namesake_is_kept_apart_on_request(store, wave, tmp_path):
     run(store, "import", wave, *AS_ADA)
     others = [save(tmp_path / f"{seed}.csv", wide_rows(movement(seed=seed))) for seed in (1, 2)]
     run(store, "import", *others, *AS_ADA, "--new")
-    assert [len(store.sessions(person.id)) for person in store.people()] == [1, 2]
+    assert [len(store.sessions.all(person.id)) for person in store.people.all()] == [1, 2]
 
 
 def test_importing_twice_adds_nothing_however_the_copy_was_saved(store, tmp_path):
@@ -109,14 +111,14 @@ def test_importing_twice_adds_nothing_however_the_copy_was_saved(store, tmp_path
     ]
     assert [ask(store, "import", path, *AS_ADA)["added"] for path in [*copies, copies[0]]] == [1, 0, 0, 0, 0]
     assert "filed under Ada" in ask(store, "import", copies[1], "--person", "Bob", "--consent")["error"]
-    assert (len(store.people()), len(store.sessions())) == (1, 1)
+    assert (len(store.people.all()), len(store.sessions.all())) == (1, 1)
 
 
 def test_a_recording_of_nobody_can_be_enrolled_later(store, wave):
     run(store, "import", wave)
-    assert (len(store.sessions()), len(store.gallery(SourceKind.KINECT))) == (1, 0)
+    assert (len(store.sessions.all()), len(store.galleries.responses(SourceKind.KINECT))) == (1, 0)
     run(store, "import", wave, *AS_ADA)
-    assert (len(store.sessions()), len(store.gallery(SourceKind.KINECT))) == (1, 1)
+    assert (len(store.sessions.all()), len(store.galleries.responses(SourceKind.KINECT))) == (1, 1)
 
 
 def test_a_bad_file_keeps_no_other_out(store, wave, tmp_path):
@@ -124,7 +126,7 @@ def test_a_bad_file_keeps_no_other_out(store, wave, tmp_path):
     result = run(store, "import", bad, tmp_path / "absent.csv", short, wave, *AS_ADA, "--json")
     assert result.exit_code == 1
     assert [bool(file["error"]) for file in json.loads(result.stdout)["files"]] == [True, True, True, False]
-    assert len(store.sessions()) == 1
+    assert len(store.sessions.all()) == 1
 
 
 def test_an_interruption_leaves_no_half_import(store, wave, monkeypatch):
@@ -133,7 +135,7 @@ def test_an_interruption_leaves_no_half_import(store, wave, monkeypatch):
 
     monkeypatch.setattr(Store, "log_export", interrupt)  # the last step before the commit
     run(store, "import", wave, *AS_ADA)
-    assert store.people() == store.sessions() == []
+    assert store.people.all() == store.sessions.all() == []
 
 
 def test_of_several_bodies_only_the_named_one_is_enrolled(store, tmp_path):
@@ -142,7 +144,7 @@ def test_of_several_bodies_only_the_named_one_is_enrolled(store, tmp_path):
     assert "--body" in ask(store, "import", path, *AS_ADA)["error"]
     assert "no body '9'" in ask(store, "import", path, *AS_ADA, "--body", 9)["error"]
     run(store, "import", path, *AS_ADA, "--body", 8)
-    (clip,) = store.gallery(SourceKind.KINECT).clips
+    (clip,) = store.galleries.responses(SourceKind.KINECT).clips
     np.testing.assert_allclose(clip.joints, movement(seed=8), atol=1e-6)
 
 
@@ -161,7 +163,7 @@ def test_two_imports_that_begin_together_add_one_person_and_one_session(store, w
         (1, None),
         (0, None),
     ]
-    assert len(store.people()) == 1
+    assert len(store.people.all()) == 1
 
 
 def import_all(folder, paths):
@@ -173,23 +175,23 @@ def test_a_kill_at_any_moment_leaves_whole_files_and_a_second_run_adds_the_rest(
     for n, moment in enumerate(moments(import_all, tmp_path / "trial run", paths)):
         kill_after(moment, import_all, tmp_path / str(n), paths)
         store = Store(tmp_path / str(n))
-        assert len(store.people()) == min(len(store.sessions()), 1)
+        assert len(store.people.all()) == min(len(store.sessions.all()), 1)
         import_all(store.folder, paths)
-        assert list(map(len, store.gallery(SourceKind.KINECT).clips)) == [12, 12, 12]
+        assert list(map(len, store.galleries.responses(SourceKind.KINECT).clips)) == [12, 12, 12]
 
 
 def test_a_long_recording_becomes_responses_that_span_no_gap(store, tmp_path):
     joints = movement(400)
     joints[:10] = joints[100:130] = 0
     run(store, "import", save(tmp_path / "t.csv", wide_rows(joints)), *AS_ADA)
-    assert list(map(len, store.gallery(SourceKind.KINECT).clips)) == [90, 90, 90, 90]
+    assert list(map(len, store.galleries.responses(SourceKind.KINECT).clips)) == [90, 90, 90, 90]
 
 
 def test_a_kinect_v1_has_a_gallery_of_its_own(store, tmp_path):
     path = save(tmp_path / "t.csv", headerless_rows(movement(n_joints=20)))
     assert "Kinect v1" in ask(store, "import", path, "--kind", "kinect")["error"]
     run(store, "import", path, *AS_ADA)
-    assert store.gallery(SourceKind.KINECT_V1).clips[0].layout == "kinect-v1"
+    assert store.galleries.responses(SourceKind.KINECT_V1).clips[0].layout == "kinect-v1"
 
 
 @pytest.mark.parametrize(("name", "words"), [("all.sqlite", ()), ("one.cuedid", ("--session", 1))])
@@ -199,16 +201,16 @@ def test_backups_and_session_files_go_out_and_come_in(store, tmp_path, name, wor
     run(store, "export", path, *words)
     assert ask(None, "inspect", path)["frames"] == 24
     assert [ask(other, "import", path)["added"] for _ in range(2)] == [1, 0]
-    assert (other.people(), other.sessions()) == (store.people(), store.sessions())
+    assert (other.people.all(), other.sessions.all()) == (store.people.all(), store.sessions.all())
     assert ask(other, "import", path, "--person", "Bob", "--consent")["error"]
-    assert len(other.people()) == 1
+    assert len(other.people.all()) == 1
     path.write_bytes(path.read_bytes()[:1000])
     assert "damaged" in ask(other, "import", path)["error"]
 
 
 def test_a_guardians_consent_is_stored_as_theirs(store, wave):
     ask(store, "import", wave, *AS_ADA, "--guardian")
-    assert [consent.guardian for consent in store.consents(store.person("Ada").id)] == [True]
+    assert [consent.guardian for consent in store.people.consents(store.people.get("Ada").id)] == [True]
 
 
 def test_a_replayed_table_has_no_session_id(store, wave):

@@ -49,9 +49,9 @@ def test_options_before_the_subcommand_count(store):
 def test_coverage_is_of_the_cue_set_last_played(store):
     cues = [Cue(id=name, region=1, p0=(0, 0), v0=(0, 0), a0=(0, 0)) for name in ("high", "low")]
     session = replace(make_session(cue_set=CueSet(cue=cues)), trials=(make_trial(0, key=cues[0].key),))
-    store.save(session, store.person("Ada").id)
+    store.recordings.save(session, store.people.get("Ada").id)
     ada = ask(store, "people", "list")[0]
-    assert (ada["name"], ada["n_sessions"], ada["last_visit"]) == ("Ada", 2, store.info(4).day)
+    assert (ada["name"], ada["n_sessions"], ada["last_visit"]) == ("Ada", 2, store.sessions.info(4).day)
     assert [(c["n_cues"], c["missing"], c["n_responses"]) for c in ada["coverage"]] == [(1, ["low"], 4)]
     assert "simulated: 1/2 cues, 4 responses" in run(store, "people")
     assert CONSENT.wording in run(store, "people", "show", "Ada")
@@ -69,14 +69,14 @@ def test_erasing_asks_first(store):
         for typed in ("n\n", ""):
             with pytest.raises(CuedIdError, match="--yes"):
                 run(store, *words, typed=typed)
-    assert len(store.sessions()) == 3
+    assert len(store.sessions.all()) == 3
     run(store, "sessions", "delete", 2, typed="y\n")
     assert [session["number"] for session in ask(store, "sessions", "list")] == [1, 3]
 
 
 def test_forgetting_lists_the_exports(store, tmp_path):
     path = ask(store, "sessions", "export", 3, tmp_path)["path"]
-    assert read_session(tmp_path / "session-3.cuedid").player == store.person("Ada").id
+    assert read_session(tmp_path / "session-3.cuedid").player == store.people.get("Ada").id
     forgotten = ask(store, "people", "forget", "ADA", "--yes")
     assert (forgotten["exports"], len(forgotten["sessions"])) == ([path], 2)
     assert [person["name"] for person in ask(store, "people")] == ["Bob"]
@@ -87,7 +87,7 @@ def test_labels_decide_the_gallery(store):
     assert ask(store, "sessions", "relabel", 3, "Bob")["person"] == "Bob"
     assert not ask(store, "sessions", "unconfirm", 3)["in_gallery"]
     assert not ask(store, "sessions", "exclude", 1)["in_gallery"]
-    assert set(store.gallery(SIMULATED).people) == {store.person("Bob").id}
+    assert set(store.galleries.responses(SIMULATED).people) == {store.people.get("Bob").id}
     assert ask(store, "sessions", "include", 1)["in_gallery"]
     assert [session["number"] for session in ask(store, "sessions", "list", "--person", "bob")] == [2, 3]
 
@@ -105,7 +105,7 @@ def test_the_truth_stands_apart_from_the_verdict(store):
 def test_a_session_is_shown_trial_by_trial(store):
     last_line = run(store, "sessions", "show", 3).splitlines()[-1]
     assert " ".join(last_line.split()) == "2 cue1 hit left-arm 1.00 Ada 75.0%"
-    assert len(ask(store, "sessions", "show", store.info(3).id[:8])["trials"]) == 2
+    assert len(ask(store, "sessions", "show", store.sessions.info(3).id[:8])["trials"]) == 2
 
 
 def test_a_session_is_exported_into_a_folder_that_is_still_to_be_made(store, tmp_path):

@@ -100,10 +100,13 @@ def test_a_killed_enrolment_keeps_its_responses_and_resumes(cuedid, tmp_path):
         n_announced = sum("hit" in game.stderr.readline() for _ in range(20))
         game.kill()
     with Store(tmp_path) as store:
-        (info,) = store.sessions()
+        (info,) = store.sessions.all()
         assert not info.finished
         assert info.n_responses >= n_announced - 1
-        assert len(store.unfinished_enrolment(info.person, SourceKind.SIMULATED).remaining()) <= 1500 - info.n_responses
+        assert (
+            len(store.recordings.unfinished_enrolment(info.person, SourceKind.SIMULATED).remaining())
+            <= 1500 - info.n_responses
+        )
 
 
 @pytest.mark.parametrize("source", ["sim:x", "laser", "kinect", "file:missing.csv"])
@@ -142,7 +145,7 @@ def test_real_kinect_frames_pass_through_the_game(cuedid, tmp_path):
     (tmp_path / "protocol.toml").write_text("seed = 0")  # the recorded person happens to hit some first cues
     cuedid("enroll", "Ada", "--consent", "--source", f"file:{path}", code=1)
     with Store(tmp_path) as store:
-        assert store.trials(1)
+        assert store.recordings.trials(1)
     assert cuedid("replay", 1)["same_hits"]
 
 

@@ -58,19 +58,19 @@ def test_nothing_is_stored_without_consent_to_this_use(walk):
     assert "Nobody's walk is enrolled" in walk("--source", "sim:1", code=1)[0]["error"]
     assert "no consent" in walk("enroll", "Ada", "--source", "sim:1", typed="3\n", code=1)[0]["error"]
     assert not walk.store.path.exists()
-    walk.store.add_person("Ada", consent_now(CONSENT))
+    walk.store.people.add("Ada", consent_now(CONSENT))
     labels = '{"run": 1, "person": "ada"}\nnonsense\n{"run": 7, "person": "Bo", "consent": true}\n'
     (result,) = walk("--source", "sim:1", "--labels", typed=labels)
     errors = {label["run"]: label["error"] for label in result["labels"]}
     assert "has not agreed" in errors[1] and "one line such as" in errors[None] and "not among" in errors[7]
-    assert walk.store.sessions() == []
+    assert walk.store.sessions.all() == []
 
 
 def test_a_label_from_another_program_is_learnt_while_people_go_on_walking(walk):
     label = json.dumps({"run": 1, "person": "Ada", "consent": True})
     (result,) = walk("--source", "sim:1,9,10,11,1", "--labels", typed=label)
     assert {run["run"]: run["person"] for run in result["runs"]} == {1: None, 2: None, 3: None, 4: None, 5: "Ada"}
-    assert len(walk.store.sessions()) == 1
+    assert len(walk.store.sessions.all()) == 1
 
 
 def test_files_may_hold_several_bodies(walk, tmp_path):
@@ -94,5 +94,5 @@ def test_a_file_is_enrolled_once_and_under_one_name(walk, tmp_path):
     path = recording(tmp_path / "walk.csv", (1, 0))
     first, again = (walk("enroll", "Ada", path, "--consent")[0]["sessions"] for _ in range(2))
     assert "filed under Ada" in walk("enroll", "Bob", path, "--consent", code=1)[0]["error"]
-    assert first == again == [info.id for info in walk.store.sessions()]
-    assert list(walk.store.names().values()) == ["Ada"]
+    assert first == again == [info.id for info in walk.store.sessions.all()]
+    assert list(walk.store.people.names().values()) == ["Ada"]

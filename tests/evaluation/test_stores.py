@@ -28,8 +28,8 @@ def command(store, *options):
 def test_the_recorded_identity_is_the_truth_and_a_verdict_never_is(store):
     (ann, _), (bob, excluded) = enrol(store, "Ann"), enrol(store, "Bob")
     identify(store, {ann: 1.0}, named=ann)
-    store.set_truth(identify(store, {ann: 1.0}, named=ann), bob)
-    store.set_excluded(excluded, True)
+    store.sessions.set_truth(identify(store, {ann: 1.0}, named=ann), bob)
+    store.sessions.set_excluded(excluded, True)
     dataset = read_store(store)
     assert dataset.visits.tolist() == ["Ann/session 1"] * 3 + ["Bob/session 4"] * 2
     assert dataset.cues[:3].tolist() == ["cue0", "cue1", "cue2"]
@@ -40,8 +40,8 @@ def test_the_recorded_identity_is_the_truth_and_a_verdict_never_is(store):
 
 def test_a_marked_stranger_probes_and_never_enrols(store):
     ann, _ = enrol(store, "Ann")
-    store.set_truth(identify(store, {ann: 1.0}), STRANGER)
-    store.set_truth(identify(store, {ann: 1.0}), STRANGER)
+    store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
+    store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
     dataset = read_store(store)
     first = design(dataset, Settings()).rounds[0]
     assert set(dataset.people[[*first.closed.enrolled, *first.closed.probes, *first.open.enrolled]]) == {"Ann"}
@@ -68,9 +68,9 @@ def test_kinds_of_source_never_mix_and_real_comes_first(store):
 
 def test_the_command_evaluates_a_simulated_store_and_labels_it(store, tmp_path):
     for seed in (1, 2, 3):
-        person = store.add_person(f"Player {seed}", CONSENT)
+        person = store.people.add(f"Player {seed}", CONSENT)
         for day in (0, 1):
-            store.save(simulated_enrolment(seed, day), person.id)
+            store.recordings.save(simulated_enrolment(seed, day), person.id)
     result = command(store, "--out", tmp_path / "out", "--splits", 1, "--games", 2, "--json")
     answer = json.loads(result.stdout)
     assert (answer["data"]["origin"], answer["settings"]["split"]) == ("simulated", "sessions")
@@ -78,7 +78,7 @@ def test_the_command_evaluates_a_simulated_store_and_labels_it(store, tmp_path):
     assert answer["results"]["both"]["one_response"]["errors"]["value"] < 0.2
     assert "These players are simulated" in (tmp_path / "out/report.html").read_text("utf-8")
     assert "Simulated players" in (tmp_path / "out/figures/cue-by-cue.svg").read_text("utf-8")
-    assert store.rows("SELECT count(*) FROM exports")[0][0] == 3
+    assert store.db.rows("SELECT count(*) FROM exports")[0][0] == 3
 
 
 def test_the_command_hands_walks_to_the_walk_experiments(store, tmp_path, monkeypatch):

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cuedid_game.game.collision import first_contact
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.attempt import first_contact
+from cuedid_game.game.cues import Flight
 
 HOVERING = Flight(0, 9, (0, 0, 2), (0, 0, 0), (0, 0, 0), radius_m=0.1)
 

@@ -4,12 +4,11 @@ import pytest
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.app.study import STANDARD_CUES, read_cues, read_study
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.cues import Cue
-from cuedid_game.game.flight import throw
+from cuedid_game.game.body import Stance
+from cuedid_game.game.cues import Cue, throw
 from cuedid_game.game.protocol import PlayMode
-from cuedid_game.game.reach import cues_for_mode, is_playable
 from cuedid_game.game.records import Camera
-from cuedid_game.game.stance import Stance
+from cuedid_game.game.rules import cues_for_mode, is_playable
 from tests.figures import CUES, Rig, standing
 
 TEXT = STANDARD_CUES.read_text()

@@ -3,9 +3,9 @@ import pytest
 
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.app.study import read_cues
-from cuedid_game.game.flight import throw
+from cuedid_game.game.body import Stance
+from cuedid_game.game.cues import throw
 from cuedid_game.game.protocol import PlayMode
-from cuedid_game.game.stance import Stance
 from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Joint, Limb, Track, Tracking, level
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor

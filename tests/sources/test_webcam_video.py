@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from cuedid_game.game.stance import Stance
+from cuedid_game.game.body import Stance
 from cuedid_game.skeleton import Joint, Track, Tracking
 from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.source import Scene, SourceError

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Command, Header, Input, Purpose, Result, Session, Trial
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import Hit, Limb, SourceKind, Track
@@ -56,16 +56,16 @@ def make_session(purpose=Purpose.ENROLMENT, n_trials=3, posterior=None, verdict=
 
 
 def enrol(store, name, **options):
-    person = store.add_person(name, CONSENT)
+    person = store.people.add(name, CONSENT)
     session = make_session(**options)
-    store.save(session, person.id)
+    store.recordings.save(session, person.id)
     return person.id, session.header.id
 
 
 def identify(store, posterior, named=None, **options):
     verdict = Verdict(Outcome.KNOWN if named else Outcome.UNDECIDED, named, max(posterior.values()))
     session = make_session(Purpose.IDENTIFICATION, 2, posterior, verdict, **options)
-    store.save(session)
+    store.recordings.save(session)
     return session.header.id
 
 

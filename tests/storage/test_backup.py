@@ -9,8 +9,11 @@ from tests.storage.examples import CONSENT, SIMULATED, contents, enrol, identify
 
 def everything(store):
     return (
-        [(person, store.consents(person.id), store.best_score(person.id)) for person in store.people()],
-        [(info, contents(store.load(info.id))) for info in store.sessions()],
+        [
+            (person, store.people.consents(person.id), store.people.best_score(person.id))
+            for person in store.people.all()
+        ],
+        [(info, contents(store.recordings.load(info.id))) for info in store.sessions.all()],
         store.setting("source"),
     )
 
@@ -18,13 +21,13 @@ def everything(store):
 def test_a_backup_restores_whole(store, tmp_path):
     _, deleted = enrol(store, "Bob")
     ada, enrolment = enrol(store, "Ada")
-    store.confirm(identify(store, {ada: 1.0}, named=ada), ada)
-    store.set_truth(identify(store, {ada: 1.0}, named=ada), STRANGER)
-    store.set_excluded(enrolment, True)
-    store.begin(make_session().header, ada)
-    store.delete_session(deleted)
-    store.delete_session(store.save(make_session()))
-    store.record_score(ada, 700)
+    store.sessions.confirm(identify(store, {ada: 1.0}, named=ada), ada)
+    store.sessions.set_truth(identify(store, {ada: 1.0}, named=ada), STRANGER)
+    store.sessions.set_excluded(enrolment, True)
+    store.recordings.begin(make_session().header, ada)
+    store.sessions.delete(deleted)
+    store.sessions.delete(store.recordings.save(make_session()))
+    store.people.record_score(ada, 700)
     store.set_setting("source", "webcam")
     write_backup(store, tmp_path / "backup")
 
@@ -33,7 +36,7 @@ def test_a_backup_restores_whole(store, tmp_path):
 
     assert is_backup(tmp_path / "backup")
     assert everything(restored) == everything(store)
-    assert restored.save(make_session()) == 7
+    assert restored.recordings.save(make_session()) == 7
 
 
 def test_a_merge_keeps_namesakes_apart_and_adds_nothing_twice(store, tmp_path):
@@ -43,13 +46,13 @@ def test_a_merge_keeps_namesakes_apart_and_adds_nothing_twice(store, tmp_path):
     write_backup(station, tmp_path / "backup")
 
     first = merge_backup(store, tmp_path / "backup")
-    store.rename(theirs, "Ada B")
-    store.set_excluded(session, True)
+    store.people.rename(theirs, "Ada B")
+    store.sessions.set_excluded(session, True)
     merged = everything(store)
     second = merge_backup(store, tmp_path / "backup")
 
     assert (first.people, first.namesakes, first.sessions) == (["ADA"], ["ADA"], [session])
-    assert [(info.number, info.person) for info in store.sessions()] == [(1, ours), (2, theirs)]
+    assert [(info.number, info.person) for info in store.sessions.all()] == [(1, ours), (2, theirs)]
     assert (second.people, second.sessions, second.n_present) == ([], [], 1)
     assert everything(store) == merged
     assert store.setting("source") is None
@@ -57,14 +60,14 @@ def test_a_merge_keeps_namesakes_apart_and_adds_nothing_twice(store, tmp_path):
 
 def test_a_session_that_was_played_on_after_an_earlier_merge_is_completed(store, tmp_path):
     station, header = Store(tmp_path / "station"), make_session().header
-    station.begin(header, station.add_person("Ada", CONSENT).id)
-    station.append(header.id, make_track(8), [make_trial(0)])
+    station.recordings.begin(header, station.people.add("Ada", CONSENT).id)
+    station.recordings.append(header.id, make_track(8), [make_trial(0)])
     merge_backup(store, station.folder)
-    station.append(header.id, make_track(8, first=8), [make_trial(1)])
-    station.finish(header.id)
+    station.recordings.append(header.id, make_track(8, first=8), [make_trial(1)])
+    station.recordings.finish(header.id)
     merge_backup(store, station.folder)
     assert everything(store) == everything(station)
-    assert len(store.gallery(SIMULATED)) == 2
+    assert len(store.galleries.responses(SIMULATED)) == 2
 
 
 def test_a_backup_replaces_nothing_unasked_and_never_the_store(store, tmp_path):

@@ -13,17 +13,17 @@ from tests.storage.examples import CONSENT, SIMULATED, bytes_in, contents, enrol
 
 def test_no_byte_of_a_forgotten_person_stays_in_the_files(store, tmp_path):
     (zelda, enrolment), (bob, bobs) = enrol(store, "Zelda Old", seed=1), enrol(store, "Bob")
-    store.rename(zelda, "Zelda Ñandú")
-    store.record_consent(zelda, Consent("Her own wording.", CONSENT.given, True, "Guardian Gwen"))
+    store.people.rename(zelda, "Zelda Ñandú")
+    store.people.record_consent(zelda, Consent("Her own wording.", CONSENT.given, True, "Guardian Gwen"))
     store.set_setting(f"mode {zelda}", "seated")
     theirs = [enrolment, identify(store, {zelda: 0.75, bob: 0.25}, named=zelda, seed=2)]
     for n in range(40):  # enough rows for SQLite to move them between pages
         identify(store, {bob: 0.75, zelda: 0.25} | {f"{k:032}": 0.0 for k in range(n)}, named=bob)
     write_session(store, enrolment, tmp_path / "zelda.cuedid")
     write_backup(store, tmp_path / "Bob and Zelda Ñandú.sqlite")
-    poses = [pose.tobytes() for session in theirs for pose in store.load(session).track.joints[:, 0]]
+    poses = [pose.tobytes() for session in theirs for pose in store.recordings.load(session).track.joints[:, 0]]
     words = [text.encode() for text in ("Zelda", "Ñandú", "Gwen", "own wording", zelda, *theirs)]
-    kept = contents(store.load(bobs))
+    kept = contents(store.recordings.load(bobs))
     assert all(word in bytes_in(store.folder) for word in [*words, poses[0]])
 
     traces = forget(store, zelda)
@@ -32,8 +32,8 @@ def test_no_byte_of_a_forgotten_person_stays_in_the_files(store, tmp_path):
     assert [trace for trace in [*words, b"zelda", *poses] if trace in left] == []
     assert traces.sessions == theirs
     assert traces.exports == [str(tmp_path / "Bob and Zelda Ñandú.sqlite"), str(tmp_path / "zelda.cuedid")]
-    assert contents(store.load(bobs)) == kept
-    assert set(store.gallery(SIMULATED).people) == {bob}
+    assert contents(store.recordings.load(bobs)) == kept
+    assert set(store.galleries.responses(SIMULATED).people) == {bob}
 
 
 def test_which_identifications_count_as_theirs(store):
@@ -42,14 +42,14 @@ def test_which_identifications_count_as_theirs(store):
     hers_misnamed = identify(store, {ada: 0.25, bob: 0.75}, named=bob)
     his_misnamed = identify(store, {ada: 0.5, bob: 0.25, STRANGER: 0.25}, named=ada)
     anyones = identify(store, {ada: 0.5, bob: 0.5})
-    store.set_truth(hers_misnamed, ada)
-    store.confirm(his_misnamed, bob)
+    store.sessions.set_truth(hers_misnamed, ada)
+    store.sessions.confirm(his_misnamed, bob)
 
     assert forget(store, ada).sessions[1:] == [probably_hers, hers_misnamed]
 
-    assert store.load(his_misnamed).trials[0].posterior == {bob: 0.25, STRANGER: 0.75}
-    assert store.info(his_misnamed).verdict == Verdict(Outcome.UNDECIDED, None, 0.0)
-    assert store.has_session(anyones)
+    assert store.recordings.load(his_misnamed).trials[0].posterior == {bob: 0.25, STRANGER: 0.75}
+    assert store.sessions.info(his_misnamed).verdict == Verdict(Outcome.UNDECIDED, None, 0.0)
+    assert store.sessions.has(anyones)
 
 
 def test_a_game_that_was_under_way_does_not_write_them_back(store):
@@ -58,21 +58,21 @@ def test_a_game_that_was_under_way_does_not_write_them_back(store):
     his = identify(store, {ada: 0.25, bob: 0.75}, named=bob)
     identify(store, {ada: 0.75, bob: 0.25}, named=ada)
     with pytest.raises(CuedIdError):
-        store.save(make_session(), ada)
-    assert [info.id for info in store.sessions()] == [bobs, his]
+        store.recordings.save(make_session(), ada)
+    assert [info.id for info in store.sessions.all()] == [bobs, his]
     assert ada.encode() not in bytes_in(store.folder)
 
 
 def test_neither_a_backup_nor_a_session_file_brings_them_back(store, tmp_path):
     (zelda, enrolment), (bob, _) = enrol(store, "Zelda"), enrol(store, "Bob")
-    unlabelled = store.save(make_session(Purpose.IMPORT))
+    unlabelled = store.recordings.save(make_session(Purpose.IMPORT))
     write_backup(store, tmp_path / "backup")
     write_session(store, enrolment, tmp_path / "hers.cuedid")
     station = Store(tmp_path / "station")
     merge_backup(station, tmp_path / "backup")
     identify(station, {zelda: 0.75, bob: 0.25}, named=zelda)
     identify(station, {zelda: 0.25, bob: 0.75}, named=bob)
-    store.relabel(unlabelled, zelda)
+    store.sessions.relabel(unlabelled, zelda)
     forget(store, zelda)
 
     merge = merge_backup(store, station.folder)
@@ -95,6 +95,6 @@ def test_a_forgetting_travels_with_a_backup(store, tmp_path):
     merge_backup(restored, tmp_path / "before")
     merge_backup(station, tmp_path / "before")
 
-    assert restored.people() == []
+    assert restored.people.all() == []
     assert merge_backup(station, tmp_path / "after").forgotten_there == ["Ada"]
     assert forget(station, ada).exports == [str(tmp_path / "before")]

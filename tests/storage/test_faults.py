@@ -16,7 +16,7 @@ import pytest
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage import backup, database
 from cuedid_game.storage.backup import merge_backup, write_backup
-from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.database import Database, StoreError
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.schema import MIGRATIONS
 from cuedid_game.storage.session_file import write_session
@@ -63,9 +63,9 @@ def moments(work, *arguments):
 
 def play(folder, n_committed, name="Ada"):
     store, header = Store(folder), make_session().header
-    store.begin(header, store.add_person(name, CONSENT).id)
+    store.recordings.begin(header, store.people.add(name, CONSENT).id)
     for index in range(10):
-        store.append(header.id, make_track(8, first=8 * index), [make_trial(index)])
+        store.recordings.append(header.id, make_track(8, first=8 * index), [make_trial(index)])
         n_committed.value = index + 1
 
 
@@ -82,10 +82,10 @@ def test_a_kill_in_enrolment_loses_only_the_response_in_flight(tmp_path):
         n_committed = processes.RawValue("i")
         kill_after(moment, play, tmp_path / str(n), n_committed)
         store = Store(tmp_path / str(n))
-        store.verify()
-        n_stored = len(store.gallery(SIMULATED))
+        store.db.verify()
+        n_stored = len(store.galleries.responses(SIMULATED))
         assert n_stored - n_committed.value in (0, 1)
-        assert sum(len(store.load(info.id).track) for info in store.sessions()) == 8 * n_stored
+        assert sum(len(store.recordings.load(info.id).track) for info in store.sessions.all()) == 8 * n_stored
 
 
 def test_a_killed_import_adds_all_or_nothing_and_can_be_repeated(store, tmp_path):
@@ -94,9 +94,9 @@ def test_a_killed_import_adds_all_or_nothing_and_can_be_repeated(store, tmp_path
     for n, moment in enumerate(moments(merge_into, tmp_path / "trial run", store.folder)):
         kill_after(moment, merge_into, tmp_path / str(n), store.folder)
         station = Store(tmp_path / str(n))
-        assert (station.people(), station.sessions()) in (([], []), (store.people(), store.sessions()))
+        assert (station.people.all(), station.sessions.all()) in (([], []), (store.people.all(), store.sessions.all()))
         merge_backup(station, store.folder)
-        assert station.sessions() == store.sessions()
+        assert station.sessions.all() == store.sessions.all()
 
 
 def test_a_killed_erasure_leaves_a_person_whole_or_gone(store, tmp_path):
@@ -105,12 +105,12 @@ def test_a_killed_erasure_leaves_a_person_whole_or_gone(store, tmp_path):
     for n, moment in enumerate(moments(forget_in, shutil.copytree(store.folder, tmp_path / "trial run"), zelda)):
         kill_after(moment, forget_in, shutil.copytree(store.folder, tmp_path / str(n)), zelda)
         copy = Store(tmp_path / str(n))
-        if copy.named("Zelda"):
-            assert contents(copy.load(hers)) == contents(store.load(hers))
+        if copy.people.named("Zelda"):
+            assert contents(copy.recordings.load(hers)) == contents(store.recordings.load(hers))
             forget(copy, zelda)
         assert b"Zelda" not in bytes_in(copy.folder)
         assert zelda.encode() not in bytes_in(copy.folder)
-        assert len(copy.sessions(bob)) == 2
+        assert len(copy.sessions.all(bob)) == 2
 
 
 def test_an_erasure_that_could_not_rewrite_the_file_does_so_at_the_next_opening(store, monkeypatch):
@@ -119,10 +119,10 @@ def test_an_erasure_that_could_not_rewrite_the_file_does_so_at_the_next_opening(
 
     ada, _ = enrol(store, "Ada", n_trials=100)
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "vacuum", no_room)
+        patch.setattr(Database, "vacuum", no_room)
         assert not forget(store, ada).scrubbed
-    assert store.rows("PRAGMA freelist_count")[0][0] > 0
-    assert Store(store.folder).rows("PRAGMA freelist_count")[0][0] == 0
+    assert store.db.rows("PRAGMA freelist_count")[0][0] > 0
+    assert Store(store.folder).db.rows("PRAGMA freelist_count")[0][0] == 0
 
 
 def test_two_processes_and_two_threads_share_a_new_store(tmp_path):
@@ -132,18 +132,18 @@ def test_two_processes_and_two_threads_share_a_new_store(tmp_path):
         rival.start()
     store = Store(tmp_path)
     with ThreadPoolExecutor() as threads:
-        list(threads.map(lambda name: (enrol(store, name, n_trials=10), store.gallery(SIMULATED)), "CD"))
+        list(threads.map(lambda name: (enrol(store, name, n_trials=10), store.galleries.responses(SIMULATED)), "CD"))
     for rival in rivals:
         rival.join()
     assert [rival.exitcode for rival in rivals] == [0, 0]
-    assert [(info.number, info.n_responses) for info in store.sessions()] == [(1, 10), (2, 10), (3, 10), (4, 10)]
+    assert [(info.number, info.n_responses) for info in store.sessions.all()] == [(1, 10), (2, 10), (3, 10), (4, 10)]
 
 
 def test_a_store_that_stays_locked_is_reported(store, monkeypatch):
     enrol(store, "Ada")
     monkeypatch.setattr(database, "BUSY_TIMEOUT_S", 0.01)
-    with Store(store.folder).writing(), pytest.raises(StoreError, match="Another program"):
-        store.add_person("Bob", CONSENT)
+    with Store(store.folder).db.writing(), pytest.raises(StoreError, match="Another program"):
+        store.people.add("Bob", CONSENT)
 
 
 @contextmanager
@@ -161,16 +161,16 @@ def files_limited_to(n_bytes):
 @posix_only
 def test_a_full_disk_loses_nothing_and_leaves_no_half_file(store, tmp_path):
     ada, session = enrol(store, "Ada")
-    before = contents(store.load(session))
+    before = contents(store.recordings.load(session))
     with files_limited_to(store.path.stat().st_size + 20_000), pytest.raises(StoreError, match="Free some space"):
-        store.save(make_session(n_trials=100), ada)
+        store.recordings.save(make_session(n_trials=100), ada)
     with files_limited_to(1000), pytest.raises(StoreError, match=r"backup.* is full"):
         write_backup(store, tmp_path / "backup")
     with files_limited_to(1000), pytest.raises(StoreError, match="has room"):
         write_session(store, session, tmp_path / "ada.cuedid")
     assert list(tmp_path.iterdir()) == [store.folder]
-    assert [contents(store.load(info.id)) for info in store.sessions()] == [before]
-    assert store.save(make_session(n_trials=100), ada) == 2
+    assert [contents(store.recordings.load(info.id)) for info in store.sessions.all()] == [before]
+    assert store.recordings.save(make_session(n_trials=100), ada) == 2
 
 
 @contextmanager
@@ -196,7 +196,7 @@ def test_a_read_only_folder_is_read_and_refuses_writes():
         ada, _ = enrol(Store(folder), "Ada")
         with read_only(Path(folder)):
             store = Store(folder)
-            assert len(store.gallery(SIMULATED)) == 3
+            assert len(store.galleries.responses(SIMULATED)) == 3
             for write in (store.check, lambda: forget(store, ada), lambda: enrol(Store(Path(folder, "new")), "Bob")):
                 with pytest.raises(StoreError, match="Cannot write to"):
                     write()
@@ -228,12 +228,12 @@ def test_a_spoilt_store_or_backup_is_named_and_left_as_it_is(store, tmp_path, sp
     enrol(store, "Ada")
     spoil(store.path)
     spoilt, station = store.path.read_bytes(), Store(tmp_path / "station")
-    for use in (lambda: Store(store.folder).gallery(SIMULATED), lambda: merge_backup(station, store.path)):
+    for use in (lambda: Store(store.folder).galleries.responses(SIMULATED), lambda: merge_backup(station, store.path)):
         with pytest.raises(CuedIdError, match=message) as refusal:
             use()
         assert str(store.path) in str(refusal.value)
     assert store.path.read_bytes() == spoilt
-    assert station.people() == []
+    assert station.people.all() == []
 
 
 def test_damage_to_any_page_is_a_refusal_and_never_a_traceback(store):
@@ -243,7 +243,11 @@ def test_damage_to_any_page_is_a_refusal_and_never_a_traceback(store):
         store.path.write_bytes(whole[: end - 60] + draw.randbytes(60) + whole[end:])
         try:
             reopened = Store(store.folder)
-            reopened.gallery(SIMULATED), reopened.load(1), reopened.consents(reopened.person("Ada").id)
+            (
+                reopened.galleries.responses(SIMULATED),
+                reopened.recordings.load(1),
+                reopened.people.consents(reopened.people.get("Ada").id),
+            )
         except CuedIdError:
             n_refused += 1
     assert n_refused >= 5
@@ -260,4 +264,4 @@ def test_a_later_version_upgrades_the_store_once(store, monkeypatch):
     enrol(store, "Ada")
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("UPDATE people SET name = name || '!'",)))
     monkeypatch.setattr(database, "VERSION", len(MIGRATIONS) + 1)
-    assert [person.name for person in Store(store.folder).people()] == ["Ada!"]
+    assert [person.name for person in Store(store.folder).people.all()] == ["Ada!"]

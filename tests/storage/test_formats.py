@@ -37,16 +37,16 @@ def test_a_store_of_each_version_opens_whole(store, tmp_path, version, as_backup
         merge_backup(store, copy)
     else:
         store = Store(tmp_path)
-    first, second = (store.person(name).id for name in ("Simulated 1", "Simulated 2"))
-    gallery = store.gallery(SourceKind.SIMULATED)
+    first, second = (store.people.get(name).id for name in ("Simulated 1", "Simulated 2"))
+    gallery = store.galleries.responses(SourceKind.SIMULATED)
 
     assert (gallery.people, set(gallery.visits)) == ([first, second, first], {"2027-01-03"})
-    assert [zlib.crc32(store.load(n).track.joints.tobytes()) for n in (1, 2)] == [691445985, 2893488141]
-    assert store.unfinished_enrolment(second, SourceKind.SIMULATED).header.plan == ("dive-left",)
-    assert [consent.guardian for consent in store.consents(second)] == [True]
-    assert (store.best_score(first), store.setting("source")) == (120, "sim:1")
-    assert len(store.rows("SELECT * FROM tombstones")) == 1
-    check_identification(store.load(3), first, second)
+    assert [zlib.crc32(store.recordings.load(n).track.joints.tobytes()) for n in (1, 2)] == [691445985, 2893488141]
+    assert store.recordings.unfinished_enrolment(second, SourceKind.SIMULATED).header.plan == ("dive-left",)
+    assert [consent.guardian for consent in store.people.consents(second)] == [True]
+    assert (store.people.best_score(first), store.setting("source")) == (120, "sim:1")
+    assert len(store.db.rows("SELECT * FROM tombstones")) == 1
+    check_identification(store.recordings.load(3), first, second)
 
 
 @pytest.mark.parametrize("version", range(1, session_file.VERSION + 1))

@@ -12,12 +12,12 @@ from tests.storage.examples import CONSENT, SIMULATED, enrol, identify, make_ses
 
 
 def in_gallery(store):
-    gallery = store.gallery(SIMULATED)
+    gallery = store.galleries.responses(SIMULATED)
     return dict(zip(gallery.sessions, gallery.people, strict=True))
 
 
 def test_the_gallery_holds_the_usable_responses_as_the_session_cuts_them(store):
-    ada = store.add_person("Ada", CONSENT).id
+    ada = store.people.add("Ada", CONSENT).id
     trials = (
         make_trial(0),
         make_trial(1, result=Result.MISS),
@@ -26,8 +26,8 @@ def test_the_gallery_holds_the_usable_responses_as_the_session_cuts_them(store):
         make_trial(9),  # beyond the last frame
     )
     session = replace(make_session(n_trials=4, mode=PlayMode(posture=Posture.SEATED)), trials=trials)
-    store.save(session, ada)
-    gallery = store.gallery(SIMULATED)
+    store.recordings.save(session, ada)
+    gallery = store.galleries.responses(SIMULATED)
     assert (gallery.cues, gallery.people) == (["cue0@1", "cue3@1"], [ada, ada])
     for clip, trial in zip(gallery.clips, [trials[0], trials[3]], strict=True):
         expected = session.response(trial)
@@ -37,71 +37,71 @@ def test_the_gallery_holds_the_usable_responses_as_the_session_cuts_them(store):
 
 def test_a_response_may_span_two_appends(store):
     header = make_session().header
-    store.begin(header, store.add_person("Ada", CONSENT).id)
-    store.append(header.id, make_track(4))
-    store.append(header.id, make_track(4, first=4), [make_trial(0)])
-    assert store.gallery(SIMULATED).clips[0].times.tolist() == [0.5, 0.75, 1.0, 1.25, 1.5]
+    store.recordings.begin(header, store.people.add("Ada", CONSENT).id)
+    store.recordings.append(header.id, make_track(4))
+    store.recordings.append(header.id, make_track(4, first=4), [make_trial(0)])
+    assert store.galleries.responses(SIMULATED).clips[0].times.tolist() == [0.5, 0.75, 1.0, 1.25, 1.5]
 
 
 def test_sources_and_walks_have_galleries_of_their_own(store):
     ada, enrolment = enrol(store, "Ada")
-    store.save(make_session(Purpose.IMPORT, 1, source=SourceKind.KINECT), ada)
-    store.save(make_session(Purpose.IMPORT, 1))
-    store.save(replace(make_session(Purpose.WALK, 2), trials=()), ada)
+    store.recordings.save(make_session(Purpose.IMPORT, 1, source=SourceKind.KINECT), ada)
+    store.recordings.save(make_session(Purpose.IMPORT, 1))
+    store.recordings.save(replace(make_session(Purpose.WALK, 2), trials=()), ada)
     assert in_gallery(store) == {enrolment: ada}
-    assert len(store.gallery(SourceKind.KINECT)) == 1
-    assert store.has_gallery(SourceKind.KINECT) and not store.has_gallery(SourceKind.WEBCAM)
-    assert [len(clip) for clip in store.walks(SIMULATED).clips] == [16]
+    assert len(store.galleries.responses(SourceKind.KINECT)) == 1
+    assert store.galleries.has_responses(SourceKind.KINECT) and not store.galleries.has_responses(SourceKind.WEBCAM)
+    assert [len(clip) for clip in store.galleries.walks(SIMULATED).clips] == [16]
 
 
 def test_only_a_confirmation_adds_a_visit_and_it_can_be_undone(store):
     ada, enrolment = enrol(store, "Ada")
     visit = identify(store, {ada: 1.0}, named=ada)
-    store.set_truth(visit, ada)
+    store.sessions.set_truth(visit, ada)
     assert in_gallery(store) == {enrolment: ada}
-    store.confirm(visit, ada)
+    store.sessions.confirm(visit, ada)
     assert in_gallery(store) == {enrolment: ada, visit: ada}
-    assert store.gallery(SIMULATED, session_id=visit).sessions == [visit, visit]
-    store.unconfirm(visit)
+    assert store.galleries.responses(SIMULATED, session_id=visit).sessions == [visit, visit]
+    store.sessions.unconfirm(visit)
     assert in_gallery(store) == {enrolment: ada}
 
 
 def test_the_operators_truth_keeps_a_false_confirmation_out(store):
     ada, enrolment = enrol(store, "Ada")
     visit = identify(store, {ada: 1.0}, named=ada)
-    store.set_truth(visit, STRANGER)
-    store.confirm(visit, ada)
+    store.sessions.set_truth(visit, STRANGER)
+    store.sessions.confirm(visit, ada)
     assert in_gallery(store) == {enrolment: ada}
 
 
 def test_a_refreshed_enrolment_sets_only_that_persons_older_games_aside(store):
     (ada, old), (bob, bobs) = enrol(store, "Ada"), enrol(store, "Bob")
-    store.save(make_session(Purpose.WALK), ada)
+    store.recordings.save(make_session(Purpose.WALK), ada)
     fresh = make_session()
-    store.save(fresh, ada)
-    assert store.retire_visits(ada, SIMULATED, fresh.header.id) == 1
+    store.recordings.save(fresh, ada)
+    assert store.sessions.retire_visits(ada, SIMULATED, fresh.header.id) == 1
     assert in_gallery(store) == {bobs: bob, fresh.header.id: ada}
-    store.set_excluded(old, False)
+    store.sessions.set_excluded(old, False)
     assert old in in_gallery(store)
 
 
 def test_the_revision_moves_with_the_gallery_and_only_with_it(store):
     (ada, enrolment), (bob, _) = enrol(store, "Ada"), enrol(store, "Bob")
     watcher = Store(store.folder)
-    before = watcher.revision()
+    before = watcher.galleries.revision()
     visit = identify(store, {ada: 1.0}, named=ada)
-    store.record_score(ada, 5)
+    store.people.record_score(ada, 5)
     store.set_setting("source", "pointer")
-    assert watcher.revision() == before
+    assert watcher.galleries.revision() == before
     for change in (
-        lambda: store.confirm(visit, ada),
-        lambda: store.relabel(visit, bob),
-        lambda: store.unconfirm(visit),
-        lambda: store.append(enrolment, make_track(0), [make_trial(0, flaw=Flaw.REDONE)]),
-        lambda: store.rename(ada, "Ada L"),
-        lambda: store.delete_session(enrolment),
+        lambda: store.sessions.confirm(visit, ada),
+        lambda: store.sessions.relabel(visit, bob),
+        lambda: store.sessions.unconfirm(visit),
+        lambda: store.recordings.append(enrolment, make_track(0), [make_trial(0, flaw=Flaw.REDONE)]),
+        lambda: store.people.rename(ada, "Ada L"),
+        lambda: store.sessions.delete(enrolment),
         lambda: forget(store, ada),
     ):
         change()
-        assert watcher.revision() > before
-        before = watcher.revision()
+        assert watcher.galleries.revision() > before
+        before = watcher.galleries.revision()

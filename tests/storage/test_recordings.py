@@ -58,61 +58,61 @@ def sessions(draw):
 def test_any_session_comes_back_bit_for_bit(session):
     with tempfile.TemporaryDirectory() as folder:
         store, path = Store(folder), Path(folder, "session.cuedid")
-        number = store.save(session)
-        assert contents(store.load(number)) == contents(session)
+        number = store.recordings.save(session)
+        assert contents(store.recordings.load(number)) == contents(session)
         write_session(store, number, path)
         assert contents(read_session(path).session) == contents(session)
 
 
 def test_a_session_longer_than_a_chunk_comes_back(store):
     session = make_session(n_trials=300)
-    assert contents(store.load(store.save(session))) == contents(session)
+    assert contents(store.recordings.load(store.recordings.save(session))) == contents(session)
 
 
 def test_appends_add_up_and_a_trial_is_replaced_by_its_index(store):
     header, parts = make_session().header, [make_track(8), make_track(0), make_track(8, first=8)]
-    store.begin(header)
-    store.append(header.id, parts[0], [make_trial(0)])
-    store.append(header.id, parts[1], [make_trial(0, flaw=Flaw.REDONE)])
-    store.append(header.id, parts[2], [make_trial(1)])
+    store.recordings.begin(header)
+    store.recordings.append(header.id, parts[0], [make_trial(0)])
+    store.recordings.append(header.id, parts[1], [make_trial(0, flaw=Flaw.REDONE)])
+    store.recordings.append(header.id, parts[2], [make_trial(1)])
     expected = Session(header, Track.join(parts), (make_trial(0, flaw=Flaw.REDONE), make_trial(1)))
-    assert contents(store.load(header.id)) == contents(expected)
-    info = store.info(header.id)
+    assert contents(store.recordings.load(header.id)) == contents(expected)
+    info = store.sessions.info(header.id)
     assert (info.n_frames, info.n_trials, info.n_responses, info.duration_s) == (16, 2, 1, 3.75)
 
 
 @pytest.mark.parametrize("times", [[9, np.nan], [9, np.inf], [10, 9], [1, 9]])
 def test_times_that_could_not_be_replayed_are_refused_whole(store, times):
     header = make_session().header
-    store.begin(header)
-    store.append(header.id, make_track(8), [make_trial(0)])
+    store.recordings.begin(header)
+    store.recordings.append(header.id, make_track(8), [make_trial(0)])
     with pytest.raises(CuedIdError, match="clock"):
-        store.append(header.id, replace(make_track(2), times=np.array(times, float)), [make_trial(1)])
-    assert (len(store.load(1).track), len(store.load(1).trials)) == (8, 1)
+        store.recordings.append(header.id, replace(make_track(2), times=np.array(times, float)), [make_trial(1)])
+    assert (len(store.recordings.load(1).track), len(store.recordings.load(1).trials)) == (8, 1)
 
 
 def test_an_enrolment_resumes_where_it_stopped(store):
-    ada = store.add_person("Ada", CONSENT).id
+    ada = store.people.add("Ada", CONSENT).id
     header = make_session(plan=("cue0", "cue1", "cue2")).header
-    store.begin(header, ada)
-    store.append(header.id, make_track(8), [make_trial(0)])
-    assert store.unfinished_enrolment(ada, SIMULATED).remaining() == ("cue1", "cue2")
-    assert store.unfinished_enrolment(ada, SourceKind.KINECT) is None
-    store.finish(header.id)
-    assert store.unfinished_enrolment(ada, SIMULATED) is None
+    store.recordings.begin(header, ada)
+    store.recordings.append(header.id, make_track(8), [make_trial(0)])
+    assert store.recordings.unfinished_enrolment(ada, SIMULATED).remaining() == ("cue1", "cue2")
+    assert store.recordings.unfinished_enrolment(ada, SourceKind.KINECT) is None
+    store.recordings.finish(header.id)
+    assert store.recordings.unfinished_enrolment(ada, SIMULATED) is None
 
 
 def test_a_number_is_never_used_again_nor_taken_for_an_id(store):
-    store.save(make_session(id="2" + "a" * 31))
-    store.save(make_session(id="2" + "a" * 30 + "b"))
+    store.recordings.save(make_session(id="2" + "a" * 31))
+    store.recordings.save(make_session(id="2" + "a" * 30 + "b"))
     with pytest.raises(CuedIdError, match="2 sessions start with"):
-        store.info("2aaa")
-    store.delete_session(2)
-    assert store.save(make_session()) == 3
-    assert store.info("2AAA").number == 1
+        store.sessions.info("2aaa")
+    store.sessions.delete(2)
+    assert store.recordings.save(make_session()) == 3
+    assert store.sessions.info("2AAA").number == 1
     for ref in ("2", "", "%%%%", "\udcff", "9" * 30):
         with pytest.raises(CuedIdError, match="no session"):
-            store.info(ref)
+            store.sessions.info(ref)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX time zones")
@@ -122,12 +122,12 @@ def test_a_visit_is_the_local_day_of_the_recording(store, monkeypatch):
         time.tzset()
         enrol(store, "Ada", started=datetime(2026, 3, 1, 20, tzinfo=UTC))
     time.tzset()
-    assert set(store.gallery(SIMULATED).visits) == {"2026-03-02"}
+    assert set(store.galleries.responses(SIMULATED).visits) == {"2026-03-02"}
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
 def test_the_store_is_one_file_for_its_owner_alone(store):
-    assert (store.people(), store.sessions(), len(store.gallery(SIMULATED))) == ([], [], 0)
+    assert (store.people.all(), store.sessions.all(), len(store.galleries.responses(SIMULATED))) == ([], [], 0)
     assert not store.folder.exists()
     enrol(store, "Ada")
     assert list(store.folder.iterdir()) == [store.path]

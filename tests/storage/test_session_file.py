@@ -37,10 +37,10 @@ def rewrite(path, **changes):
 )
 def test_a_file_names_nobody_but_its_player(store, tmp_path, truth, player, named):
     ids = {name: enrol(store, name)[0] for name in ("Bob", "Cyril", "Zelda")}
-    store.record_consent(ids["Bob"], Consent("Yes.", CONSENT.given, True, "Gwen"))
+    store.people.record_consent(ids["Bob"], Consent("Yes.", CONSENT.given, True, "Gwen"))
     posterior = {ids["Bob"]: 0.25, ids["Cyril"]: 0.125, ids["Zelda"]: 0.5, STRANGER: 0.125}
     session = identify(store, posterior, named=ids["Zelda"])
-    store.set_truth(session, truth)
+    store.sessions.set_truth(session, truth)
     write_session(store, session, tmp_path / "game.cuedid")
 
     file, text = read_session(tmp_path / "game.cuedid"), members(tmp_path / "game.cuedid")["session.json"].decode()
@@ -56,16 +56,16 @@ def test_an_imported_enrolment_brings_its_player_once(store, path, tmp_path):
     station = Store(tmp_path / "station")
     assert import_session(station, path).people == ["Ada"]
     assert import_session(station, path).n_present == 1
-    assert (station.people(), station.sessions()) == (store.people(), store.sessions())
-    assert station.consents(station.person("Ada").id) == [CONSENT]
-    assert contents(station.load(1)) == contents(store.load(1))
+    assert (station.people.all(), station.sessions.all()) == (store.people.all(), store.sessions.all())
+    assert station.people.consents(station.people.get("Ada").id) == [CONSENT]
+    assert contents(station.recordings.load(1)) == contents(store.recordings.load(1))
 
 
 def test_a_file_can_be_imported_under_someone_who_is_here(path, tmp_path):
     station = Store(tmp_path / "station")
-    bob = station.add_person("Bob", CONSENT)
+    bob = station.people.add("Bob", CONSENT)
     import_session(station, path, bob.id)
-    assert (station.people(), station.gallery(SIMULATED).people) == ([bob], [bob.id])
+    assert (station.people.all(), station.galleries.responses(SIMULATED).people) == ([bob], [bob.id])
 
 
 def test_an_imported_verdict_is_not_taken_for_truth(store, tmp_path):
@@ -73,7 +73,11 @@ def test_an_imported_verdict_is_not_taken_for_truth(store, tmp_path):
     write_session(store, identify(store, {ada: 1.0}, named=ada), tmp_path / "game.cuedid")
     station = Store(tmp_path / "station")
     import_session(station, tmp_path / "game.cuedid")
-    assert (station.people(), station.info(1).identity, len(station.gallery(SIMULATED))) == ([], None, 0)
+    assert (station.people.all(), station.sessions.info(1).identity, len(station.galleries.responses(SIMULATED))) == (
+        [],
+        None,
+        0,
+    )
 
 
 def test_a_file_cut_or_changed_anywhere_is_refused_or_read_rightly(path):

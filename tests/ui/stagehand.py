@@ -6,9 +6,9 @@ import numpy as np
 
 from cuedid_game.app.study import read_study
 from cuedid_game.app.view import Choice, Figure, Page, View
-from cuedid_game.game.flight import throw
+from cuedid_game.game.body import AVERAGE_ADULT
+from cuedid_game.game.cues import throw
 from cuedid_game.game.records import Result, Trial
-from cuedid_game.game.stance import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint, Tracking
 from cuedid_game.ui.body import apparent_height
 from cuedid_game.ui.preview import resting_figure

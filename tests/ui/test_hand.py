@@ -5,7 +5,7 @@ import pygame
 import pytest
 
 from cuedid_game.app.view import View
-from cuedid_game.game.stance import ARM_LENGTH
+from cuedid_game.game.body import ARM_LENGTH
 from cuedid_game.skeleton import Tracking
 from cuedid_game.ui.hand import ZONE
 from cuedid_game.ui.screen import Screen

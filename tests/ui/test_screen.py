@@ -8,9 +8,9 @@ import pytest
 from cuedid_game.app.study import read_study
 from cuedid_game.app.view import Choice, Figure, Guide, Hud, Mood, Notice, Page, View
 from cuedid_game.errors import CuedIdError
+from cuedid_game.game.body import AVERAGE_ADULT
 from cuedid_game.game.protocol import CONSENT
 from cuedid_game.game.records import Result
-from cuedid_game.game.stance import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint
 from cuedid_game.ui.asteroids import AFTERMATH_S, N_ROCKS, rock
 from cuedid_game.ui.preview import resting_figure, save_preview

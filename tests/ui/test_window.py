@@ -8,7 +8,7 @@ import pygame
 import pytest
 
 from cuedid_game.app.view import Panel, View
-from cuedid_game.game.stance import AVERAGE_ADULT
+from cuedid_game.game.body import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint
 from cuedid_game.ui.display import has_display
 from cuedid_game.ui.window import Window, run

@@ -101,7 +101,7 @@ def on_a_store(folder: Path) -> Iterator[tuple[str, Cost]]:
 def on_a_recording(folder: Path, minutes: int) -> Iterator[tuple[str, Cost]]:
     data = ("--data", folder / "long-store")
     session = simulated_enrolment(0, repetitions=round(minutes * GAMES_A_MINUTE))
-    Store(folder / "long-store").save(session)
+    Store(folder / "long-store").recordings.save(session)
     yield "`replay`, to its first screen", command("replay", 1, *data, program=UNTIL_FIRST_SCREEN)
     yield "`replay --headless`", command("replay", 1, "--headless", *data)
     for form, lines in {"wide": wide_lines, "long": long_lines, "JSON": json_lines}.items():
@@ -113,7 +113,7 @@ def on_a_recording(folder: Path, minutes: int) -> Iterator[tuple[str, Cost]]:
 
 
 def in_python(folder: Path, n_people: int) -> Iterator[tuple[str, Cost]]:
-    gallery = Store(folder / "store").gallery(SourceKind.SIMULATED)
+    gallery = Store(folder / "store").galleries.responses(SourceKind.SIMULATED)
     enrolled, (clips, cues) = (gallery.clips, gallery.people, gallery.cues, gallery.visits), simulated_responses(1, 99)
     yield "`Recognizer.fit`", call(Recognizer().fit, *enrolled)
     model = Recognizer().fit(*enrolled)

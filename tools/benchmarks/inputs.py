@@ -31,14 +31,14 @@ main()
 
 def fill_store(folder: Path, n_people: int, n_games: int = 1) -> None:
     """Enrol "Sim 0", "Sim 1" and so on, with one game a day."""
-    with Store(folder) as store, store.writing():
+    with Store(folder) as store, store.db.writing():
         for seed in range(n_people):
-            person = store.add_person(f"Sim {seed}", consent_now("Simulated player"))
+            person = store.people.add(f"Sim {seed}", consent_now("Simulated player"))
             games = [simulated_enrolment(seed, day) for day in range(min(n_games, DIFFERENT_GAMES))]
             for day in range(n_games):
                 game, started = games[day % len(games)], datetime.now(UTC) - timedelta(days=n_games - day)
                 header = game.header.model_copy(update={"id": uuid4().hex, "started": started})
-                store.save(replace(game, header=header), person.id)
+                store.recordings.save(replace(game, header=header), person.id)
 
 
 def frames(poses: np.ndarray, minutes: int) -> Iterator[tuple[float, list[list[float]]]]:

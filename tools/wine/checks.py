@@ -178,7 +178,7 @@ def test_people_enrol_through_an_unplugging_and_are_identified(cuedid, tmp_path)
         assert cuedid("enroll", name, "--consent", *live, seed=seed)["complete"]
     assert cuedid("identify", *live, seed=2, day=1)["person"] == "Ben"
 
-    session = Store(tmp_path).load(enrolled["session"])
+    session = Store(tmp_path).recordings.load(enrolled["session"])
     assert session.trials[0].result == "void"
     assert np.nanmax(session.track.joints[:, Joint.HEAD, 2]) < 3.5  # The bystander is never stored.
 

@@ -14,7 +14,7 @@ from cuedid_game.app.view import Choice, Mood, Page
 from cuedid_game.app.walk.register import Register
 from cuedid_game.app.walk.runs import Run
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.documents import Document
+from cuedid_game.game.protocol import Document
 from cuedid_game.storage.people import Consent, clean_name
 
 REMEMBERED_S = 120.0

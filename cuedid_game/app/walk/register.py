@@ -44,17 +44,17 @@ class Register:
 
     def roll(self) -> Roll:
         """Everyone as they are now, whichever process enrolled or forgot them."""
-        revision = self._store.revision()
+        revision = self._store.galleries.revision()
         if self._roll is None or self._roll.revision != revision:
-            self._roll = Roll(revision, self._store.names(), self._fit())
+            self._roll = Roll(revision, self._store.people.names(), self._fit())
         return self._roll
 
     def find(self, name: str) -> Person | None:
         """The person with this name or id; None if they are new. Namesakes are refused."""
-        return self._store.find(name)
+        return self._store.people.find(name)
 
     def has_consented(self, person: Person | None) -> bool:
-        return person is not None and self._store.has_consented(person.id, self.wording)
+        return person is not None and self._store.people.has_consented(person.id, self.wording)
 
     def keep(self, who: Person | str, tracks: Sequence[Track], consent: Consent | None) -> tuple[Person, list[str]]:
         """Store walks, all or none, under a person or a new name. Gives the person and the sessions' ids.
@@ -65,19 +65,19 @@ class Register:
             Session(self._station.header(Purpose.WALK), self._as_sensed(track), finished=True) for track in tracks
         ]
         copies, ids = Copies(self._store), []
-        with self._store.writing():
+        with self._store.db.writing():
             person = self._admit(who, consent)
             for session in sessions:
                 if not (copy := copies.find(session, person.id)):
-                    self._store.save(session, person.id)
+                    self._store.recordings.save(session, person.id)
                 ids.append(copy.id if copy else session.header.id)
         return person, ids
 
     def _admit(self, who: Person | str, consent: Consent | None) -> Person:
         if consent and isinstance(who, str):
-            return self._store.add_person(who, consent)
+            return self._store.people.add(who, consent)
         if consent and isinstance(who, Person):
-            self._store.record_consent(who.id, consent)
+            self._store.people.record_consent(who.id, consent)
         if isinstance(who, str) or not self.has_consented(who):
             name = who if isinstance(who, str) else who.name
             raise CuedIdError(f"{name} has not agreed to be recognised as they walk by, so nothing was stored.")
@@ -89,7 +89,7 @@ class Register:
         return replace(track, joints=track.joints[:, :n_joints], states=track.states[:, :n_joints])
 
     def _fit(self) -> WalkRecognizer | None:
-        walks = self._store.walks(self._kind)
+        walks = self._store.galleries.walks(self._kind)
         # Features stay on their clips, so a refit describes only the new walks.
         keys = [f"{session} {clip.times[0]}" for session, clip in zip(walks.sessions, walks.clips, strict=True)]
         self._clips = {key: self._clips.get(key, clip) for key, clip in zip(keys, walks.clips, strict=True)}

@@ -20,8 +20,8 @@ EPOCH = date(1970, 1, 1)
 
 def read_store(store: Store, source: str | None = None, *, progress: bool = False) -> Dataset:
     """The usable responses from one kind of ``source``: by default the one with the most, real before simulated."""
-    with store.reading():
-        played = [info for info in store.sessions() if info.purpose != Purpose.WALK and info.n_responses]
+    with store.db.reading():
+        played = [info for info in store.sessions.all() if info.purpose != Purpose.WALK and info.n_responses]
         kind, others = _choose_source(store, [info for info in played if _is_labelled(info)], source)
         played = sorted((info for info in played if info.source == kind), key=lambda info: (info.started, info.number))
         used = [info for info in played if _is_labelled(info)]
@@ -44,7 +44,7 @@ def _choose_source(store: Store, sessions: list[SessionInfo], chosen: str | None
     counts: Counter[str] = Counter()
     for info in sessions:
         counts[info.source] += info.n_responses
-    if not counts and store.sessions(purpose=Purpose.WALK):
+    if not counts and store.sessions.all(purpose=Purpose.WALK):
         raise CuedIdError(f"{store.folder} holds walks and no games. Run `cuedid walk experiments` on it.")
     if not counts:
         raise CuedIdError(
@@ -59,7 +59,7 @@ def _choose_source(store: Store, sessions: list[SessionInfo], chosen: str | None
 
 def _names(store: Store) -> dict[str, str]:
     """Each person's name by id. Namesakes keep the start of their ids, so that they stay two people."""
-    people = store.people()
+    people = store.people.all()
     uses = Counter(person.name for person in people)
     return {STRANGER: STRANGER} | {
         person.id: person.name if uses[person.name] == 1 else f"{person.name} ({person.id[:SHORT_ID]})"
@@ -68,7 +68,7 @@ def _names(store: Store) -> dict[str, str]:
 
 
 def _responses(store: Store, info: SessionInfo, name: str, time_of_day: float) -> Iterator[Instance]:
-    session = store.load(info.id)
+    session = store.recordings.load(info.id)
     day = (date.fromisoformat(info.day) - EPOCH).days + time_of_day
     posture = "seated" if session.header.mode.posture == Posture.SEATED else "standing"
     for trial in session.trials:

@@ -151,7 +151,7 @@ def _find(folder: Path | str | None) -> dict[str, Path]:
 
 def _read(store: Store | None, source: str | None, progress: bool) -> Dataset | None:
     """An empty store is no fault, unless one of its sources was asked for."""
-    if store is None or not (source or any(info.n_responses and info.identity for info in store.sessions())):
+    if store is None or not (source or any(info.n_responses and info.identity for info in store.sessions.all())):
         return None
     dataset = read_store(store, source, progress=progress)
     return dataset.take(dataset.people != STRANGER)

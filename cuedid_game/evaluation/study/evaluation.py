@@ -87,7 +87,7 @@ class Evaluation:
         """
         folder = files.check_destination(folder)
         if self.store:  # So that forgetting a person can point to these files.
-            self.store.log_export(folder, self.store.names(), holding=(*files.SCORE_FILES, REPORT, FIGURES))
+            self.store.log_export(folder, self.store.people.names(), holding=(*files.SCORE_FILES, REPORT, FIGURES))
         files.write_scores(folder, self.as_json(), self.scores)
         content = sections.report(self.summaries, self.scores, self.design, self.settings, self.notes)
         for block in (block for section in content for block in section.blocks):

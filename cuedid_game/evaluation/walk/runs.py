@@ -93,7 +93,7 @@ def _approaches(clip: Clip) -> bool:
 
 def _stored_walks(store: Store) -> Dataset:
     """From the kind of source that has the most, real before simulated. People go by their ids."""
-    galleries = {kind: store.walks(kind) for kind in SourceKind}
+    galleries = {kind: store.galleries.walks(kind) for kind in SourceKind}
     kind = max(
         galleries, key=lambda kind: (kind != SourceKind.SIMULATED and len(galleries[kind]) > 0, len(galleries[kind]))
     )

@@ -78,10 +78,19 @@ class WalkRecognizer(Estimator):
         """The share of clips that `predict` gets right."""
         return float(np.mean(self.predict(clips) == np.asarray(list(people))))
 
-    def start(self) -> "WalkIdentification":
+    def start(self, claim: str | None = None) -> "WalkIdentification":
         """Begin to identify one run."""
         self._require_fit()
-        return WalkIdentification(self.model_.begin(), Belief(self.classes_.tolist(), self._stopping(self.model_)))
+        return WalkIdentification(
+            self.model_.begin(), Belief(self.classes_.tolist(), self._stopping(self.model_), claim)
+        )
+
+    def judge(self, clips: Iterable[Clip], cues: Iterable | None = None, claim: str | None = None) -> Verdict:
+        """The verdict on all of one walker's ``clips``."""
+        identification = self.start(claim)
+        for clip in listed_clips(clips):
+            identification.observe(clip)
+        return identification.finish()
 
     def _fit(self, gallery: Gallery) -> Self:
         model = self._new_model()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.skeleton import Body, Frame, Limb, SourceKind
 from cuedid_game.sources.simulated.anatomy import articulate

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cuedid_game.game.flight import Flight
+from cuedid_game.game.cues import Flight
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.skeleton import Limb
 from cuedid_game.sources.simulated.anatomy import ARMS, ELBOWS, SIDES, Control, articulate

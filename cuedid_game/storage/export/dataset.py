@@ -31,17 +31,17 @@ class Selection:
     @classmethod
     def of(cls, store: Store, person: str | None = None, session: Ref | None = None) -> "Selection":
         """Everything, or only what belongs to one person (by name or id), or one session."""
-        with store.reading():
-            person_id = store.person(person).id if person is not None else None
-            sessions = store.sessions(person_id)
+        with store.db.reading():
+            person_id = store.people.get(person).id if person is not None else None
+            sessions = store.sessions.all(person_id)
             if session is not None:
-                session_id = store.info(session).id
+                session_id = store.sessions.info(session).id
                 sessions = [info for info in sessions if info.id == session_id]
             if not sessions:
                 raise CuedIdError(f"Found no session to export in {store.folder}. `cuedid sessions list` shows them.")
             whole = person is None and session is None
             players = {info.player for info in sessions}
-            return cls([one for one in store.people() if whole or one.id in players], sessions, whole)
+            return cls([one for one in store.people.all() if whole or one.id in players], sessions, whole)
 
 
 @dataclass
@@ -140,5 +140,5 @@ def _write(
 
 
 def _load(store: Store, info: SessionInfo, selection: Selection) -> Session:
-    session = store.load(info.id)
+    session = store.recordings.load(info.id)
     return session if selection.whole else anonymised(session, info.player)

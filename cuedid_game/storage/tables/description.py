@@ -61,11 +61,11 @@ def _describe_session(path: Path) -> dict[str, Any]:
 
 def _describe_backup(path: Path) -> dict[str, Any]:
     backup = open_backup(path)
-    sessions = backup.sessions()
+    sessions = backup.sessions.all()
     return {
         "kind": "backup",
         "frames": sum(info.n_frames for info in sessions),
-        "people": [person.name for person in backup.people()],
+        "people": [person.name for person in backup.people.all()],
         "sessions": len(sessions),
         "responses": sum(info.n_responses for info in sessions),
         "last_day": max((info.day for info in sessions), default=None),

@@ -29,9 +29,9 @@ class Owner:
     @classmethod
     def find(cls, store: Store, name_or_id: str, wording: str, new: bool = False, guardian: bool = False) -> "Owner":
         consent = Consent(wording, datetime.now(UTC), guardian)
-        if new or not (person := store.find(name_or_id)):
+        if new or not (person := store.people.find(name_or_id)):
             return cls(clean_name(name_or_id), None, consent, new)
-        return cls(person.name, person.id, None if store.has_consented(person.id, wording) else consent)
+        return cls(person.name, person.id, None if store.people.has_consented(person.id, wording) else consent)
 
 
 @dataclass
@@ -97,15 +97,15 @@ class Importer:
     def _filing_under_owner(self) -> Iterator[str | None]:
         """One commit, which also holds the owner and their consent if those are new. Gives the owner's id."""
         owner = self._owner
-        with self._store.writing():
+        with self._store.db.writing():
             if owner and owner.consent and not owner.is_namesake:  # another process may have been quicker
                 owner = Owner.find(
                     self._store, owner.person_id or owner.name, owner.consent.wording, guardian=owner.consent.guardian
                 )
             if owner and owner.consent and owner.person_id:
-                self._store.record_consent(owner.person_id, owner.consent)
+                self._store.people.record_consent(owner.person_id, owner.consent)
             elif owner and owner.consent:
-                owner = replace(owner, person_id=self._store.add_person(owner.name, owner.consent).id)
+                owner = replace(owner, person_id=self._store.people.add(owner.name, owner.consent).id)
             yield owner.person_id if owner else None
         self._owner = owner
 
@@ -114,11 +114,11 @@ class Importer:
         whose = self._owner.name if self._owner else "nobody (--person NAME would enrol it)"
         copy = self._copies.find(session, person_id)
         if copy is None:
-            number = self._store.save(session, person_id)
+            number = self._store.recordings.save(session, person_id)
             added.append(session.header.id)
             return f"Added as session {number}, under {whose}. Responses: {len(session.trials)}."
         if person_id and copy.person is None:
-            self._store.relabel(copy.id, person_id)
+            self._store.sessions.relabel(copy.id, person_id)
             return f"Session {copy.number} holds this recording, and is now filed under {whose}."
         return f"Session {copy.number} holds this recording already. Nothing was added."
 

@@ -61,8 +61,8 @@ def test_a_labelled_run_is_learnt_only_with_consent_and_a_forgotten_walker_goes_
                 press(until(titled("Not stored")).page.choices, "OK")
             else:
                 until(shows("Ada"))
-            assert len(store.people()) == len(store.sessions()) == n_people
-        forget(store, store.person("Ada").id)
+            assert len(store.people.all()) == len(store.sessions.all()) == n_people
+        forget(store, store.people.get("Ada").id)
         until(lambda view: view.notice and "nobody is enrolled" in view.notice.text)
         n_events = len(events)
         until(lambda _: len(events) > n_events + 2)
@@ -91,5 +91,7 @@ def test_enrolment_leaves_out_passes_in_company_and_asks_before_it_stores(tmp_pa
     with showing(tmp_path, enrolment) as (station, until):
         press(until(titled("Was that always Ada?")).page.choices, "Yes")
         until(lambda _: station.done)
-        stored = {int(station.library.store.load(ref).track.tracking_ids[0]) for ref in station.result.sessions}
+        stored = {
+            int(station.library.store.recordings.load(ref).track.tracking_ids[0]) for ref in station.result.sessions
+        }
         assert station.result.seconds >= 20 and min(stored) == 2 and 999 not in stored

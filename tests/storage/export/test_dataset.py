@@ -39,7 +39,7 @@ def export(store, folder, person=None, **options):
 
 def test_tables_and_archive_hold_poses_cues_and_their_projections(store, folder):
     tables, arrays = export(store, folder)
-    joints = store.load(2).track.joints[10:15]
+    joints = store.recordings.load(2).track.joints[10:15]
     trial = tables["trials"].query("session == 2 and trial == 1").iloc[0]
     assert (trial.cue, trial.limb, trial.start_s, trial.duration_s, trial.n_frames) == ("cue1", "left-arm", 2.5, 1, 5)
     rows = slice(trial.first_frame, trial.first_frame + trial.n_frames)
@@ -54,12 +54,12 @@ def test_tables_and_archive_hold_poses_cues_and_their_projections(store, folder)
     np.testing.assert_allclose(tables["frames"].loc[:, "cue_x_m":], cues, atol=1e-5)
     assert arrays["people_name"].tolist() == ["Zelda", "=Bob"]
     assert tables["people"].name.tolist() == ["Zelda", "'=Bob"]
-    assert arrays["sessions_person"][2] == "" and arrays["sessions_named"][2] == store.person("Zelda").id
+    assert arrays["sessions_person"][2] == "" and arrays["sessions_named"][2] == store.people.get("Zelda").id
 
 
 def test_in_a_real_game_the_limb_ends_at_the_asteroid(tmp_path, folder):
     store = Store(tmp_path / "game")
-    store.save(simulated_enrolment(1), store.add_person("Ada", CONSENT).id)
+    store.recordings.save(simulated_enrolment(1), store.people.add("Ada", CONSENT).id)
     tables, arrays = export(store, folder)
     hits = tables["trials"].query("usable")
     assert len(hits) > 10
@@ -75,7 +75,7 @@ def test_a_tilted_walk_of_20_joints_is_one_levelled_trial(tmp_path, folder):
     joints = np.tile([0, -math.sin(tilt), math.cos(tilt)], (4, 20, 1))
     joints[0, 1] = np.nan
     track = Track.from_clip(Clip(joints, range(4), "kinect-v1", floor=(0, math.cos(tilt), math.sin(tilt), 1)))
-    store.save(replace(make_session(Purpose.WALK), track=track, trials=()))
+    store.recordings.save(replace(make_session(Purpose.WALK), track=track, trials=()))
     tables, arrays = export(store, folder)
     np.testing.assert_allclose(arrays["poses_3d"][:, 0], [[0, 0, 1]] * 4, atol=1e-6)
     assert np.isnan(arrays["poses_3d"][:, 20:]).all() and np.isnan(arrays["cues_3d"]).all()
@@ -92,7 +92,12 @@ def test_the_dictionary_describes_every_column_and_array(store, folder):
 
 def test_pseudonyms_leave_no_name_id_or_date(store, folder, tmp_path):
     tables, arrays = export(store, folder, pseudonyms=True, key=tmp_path / "key.csv")
-    secrets = ["Zelda", "Bob", *(one.id[:8] for one in (*store.people(), *store.sessions())), store.info(1).day]
+    secrets = [
+        "Zelda",
+        "Bob",
+        *(one.id[:8] for one in (*store.people.all(), *store.sessions.all())),
+        store.sessions.info(1).day,
+    ]
     written = bytes_in(folder)
     assert not [word for word in secrets for encoding in ("utf-8", "utf-32-le") if word.encode(encoding) in written]
     zelda = pd.read_csv(tmp_path / "key.csv", index_col="name").pseudonym["Zelda"]
@@ -105,10 +110,10 @@ def test_pseudonyms_leave_no_name_id_or_date(store, folder, tmp_path):
 def test_one_persons_export_names_nobody_else(store, folder):
     tables, _ = export(store, folder, "zelda")
     assert tables["sessions"].session.tolist() == [1, 3]
-    assert set(tables["posteriors"].candidate) == {store.person("Zelda").id, "Person 1"}
-    assert store.person("=Bob").id.encode() not in bytes_in(folder)
-    assert forget(store, store.person("=Bob").id).exports == []
-    assert forget(store, store.person("Zelda").id).exports == [str(folder)]
+    assert set(tables["posteriors"].candidate) == {store.people.get("Zelda").id, "Person 1"}
+    assert store.people.get("=Bob").id.encode() not in bytes_in(folder)
+    assert forget(store, store.people.get("=Bob").id).exports == []
+    assert forget(store, store.people.get("Zelda").id).exports == [str(folder)]
 
 
 def test_an_export_is_private_and_replaces_nothing_unasked(store, folder):
