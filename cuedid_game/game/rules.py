@@ -30,15 +30,20 @@ def cues_for_mode(cue_set: CueSet, mode: PlayMode) -> list[Cue]:
     return [cue for cue in cue_set.cue if cue.region.is_upper or mode.posture == Posture.STANDING]
 
 
+def is_well_in_view(points: np.ndarray, camera: Camera, floor: Floor | None) -> np.ndarray:
+    """Which levelled ``points`` (..., 3) the sensor sees, with a margin."""
+    limits = VIEW_MARGIN * np.array([camera.half_width, camera.half_height])
+    return (np.abs(project(points @ levelling(floor))) < limits).all(axis=-1)
+
+
 def is_playable(cue: Cue, mode: PlayMode, stance: Stance, camera: Camera, floor: Floor | None) -> bool:
     """Whether some of the cue's path is both within the player's reach and in the sensor's view."""
     flight = throw(cue, stance, start_s=0.0)
     path = flight.position(np.linspace(0.0, flight.end_s, 40))
-    in_view = np.abs(project(path @ levelling(floor))) < VIEW_MARGIN * np.array([camera.half_width, camera.half_height])
     limbs = [(side * SHOULDER_OFFSET, 0.0, ARM_REACH) for side in _SIDES[mode.arms]]
     if mode.posture == Posture.STANDING:
         limbs += [(side * HIP[0], HIP[1], LEG_REACH) for side in (-1, 1) if not cue.region.is_upper]
-    x, y = stance.to_body(path[in_view.all(axis=1)]).T
+    x, y = stance.to_body(path[is_well_in_view(path, camera, floor)]).T
     return any((np.hypot(x - root_x, y - root_y) < reach).any() for root_x, root_y, reach in limbs)
 
 
@@ -89,46 +94,25 @@ class Wait(Enum):
     REST = auto()
 
 
-class Game:
-    """One player's session, from the first frame to the last cue.
+class Interruptible:
+    """What the cued game and the arcade round share: they stop for a pause, or while the player cannot be seen.
 
     ``wait`` says why nothing flies, and ``waited_s`` for how long. ``abandoned`` says that a wait ran out.
     """
 
-    def __init__(self, header: Header, director: Director) -> None:
-        assert header.cue_set is not None
-        self.header, self.director = header, director
-        self.trials: list[Trial] = []
-        self.score = Score()
+    def __init__(self, header: Header) -> None:
+        self.header = header
         self.stance: Stance | None = None
-        self.wait: Wait | None = Wait.REST
+        self.wait: Wait | None = None
         self.abandoned = False
-        self.n_settled = 0
-        self._cues = cues_for_mode(header.cue_set, header.mode)
-        self._rest = RestWatch(header.mode)
-        self._attempt: Attempt | None = None
-        self._failures: Counter[str] = Counter()
         self._commands: list[Command] = []
-        self._changed: list[Trial] = []
         self._last: Frame | None = None
-        self._paused = self._skipping = False
-        self._time_s = self._wait_began_s = self._moved_s = self._played_s = self._break_ends_s = -np.inf
-
-    @property
-    def over(self) -> bool:
-        return self.abandoned or self.director.finished
-
-    @property
-    def flight(self) -> Flight | None:
-        return self._attempt.flight if self._attempt else None
+        self._paused = False
+        self._time_s = self._wait_began_s = self._moved_s = -np.inf
 
     @property
     def waited_s(self) -> float:
         return self._time_s - self._wait_began_s
-
-    @property
-    def break_left_s(self) -> float:
-        return max(self._break_ends_s - self._time_s, 0.0)
 
     def command(self, command: Command) -> None:
         """Ask for something to be done as the next frame arrives."""
@@ -137,38 +121,25 @@ class Game:
     def abandon(self) -> None:
         self.abandoned = True
 
-    def step(self, frame: Frame) -> list[Trial]:
-        """Advance to a later frame, which holds the player or nobody. Gives the trials that it ended or changed."""
-        self._changed = []
+    def _arrive(self, frame: Frame) -> Wait | None:
+        """Take the time from a frame and obey the commands. Gives what, if anything, stops play on it."""
         self._time_s = frame.time_s
         if self._last is None:
-            self._wait_began_s = self._moved_s = self._played_s = frame.time_s
+            self._wait_began_s = self._moved_s = frame.time_s
         while self._commands:
             self._obey(self._commands.pop(0))
-        obstacle = self._obstacle(frame)
-        if obstacle:
-            self._void()
-            self._wait_for(obstacle)
-        elif self._attempt:
-            self._fly(self._attempt, frame)
-        elif not self.over:
-            self._prepare(frame)
-        self._last = frame
-        return self._changed
+        obstacle, self._last = self._obstacle(frame), frame
+        return obstacle
 
     def _obey(self, command: Command) -> None:
         if command in (Command.PAUSE, Command.RESUME):
             self._paused = command == Command.PAUSE
-        elif command == Command.SKIP:
-            self._skipping = not self.break_left_s  # with no asteroid in flight, it is the next that is skipped
-            self._break_ends_s = -np.inf
-            self._void(skipped=True)
-        else:
-            self._void()
-            self._redo()
+
+    def _wait_for(self, reason: Wait) -> None:
+        if reason != self.wait:
+            self.wait, self._wait_began_s = reason, self._time_s
 
     def _obstacle(self, frame: Frame) -> Wait | None:
-        """What, if anything, stops play on this frame."""
         stale = self._is_stale(frame)
         if self._paused:
             return Wait.PAUSED
@@ -198,9 +169,64 @@ class Game:
         gap_s = frame.time_s - last.time_s if last else 0.0
         return not frame.signal or gap_s > LONGEST_GAP_S or frame.time_s - self._moved_s > FROZEN_S
 
+
+class Game(Interruptible):
+    """One player's session of cues, from the first frame to the last cue."""
+
+    def __init__(self, header: Header, director: Director) -> None:
+        assert header.cue_set is not None
+        super().__init__(header)
+        self.director = director
+        self.trials: list[Trial] = []
+        self.score = Score()
+        self.wait = Wait.REST
+        self.n_settled = 0
+        self._cues = cues_for_mode(header.cue_set, header.mode)
+        self._rest = RestWatch(header.mode)
+        self._attempt: Attempt | None = None
+        self._failures: Counter[str] = Counter()
+        self._changed: list[Trial] = []
+        self._skipping = False
+        self._played_s = self._break_ends_s = -np.inf
+
+    @property
+    def over(self) -> bool:
+        return self.abandoned or self.director.finished
+
+    @property
+    def flight(self) -> Flight | None:
+        return self._attempt.flight if self._attempt else None
+
+    @property
+    def break_left_s(self) -> float:
+        return max(self._break_ends_s - self._time_s, 0.0)
+
+    def step(self, frame: Frame) -> list[Trial]:
+        """Advance to a later frame, which holds the player or nobody. Gives the trials that it ended or changed."""
+        self._changed = []
+        if self._last is None:
+            self._played_s = frame.time_s
+        if obstacle := self._arrive(frame):
+            self._void()
+            self._wait_for(obstacle)
+        elif self._attempt:
+            self._fly(self._attempt, frame)
+        elif not self.over:
+            self._prepare(frame)
+        return self._changed
+
+    def _obey(self, command: Command) -> None:
+        super()._obey(command)
+        if command == Command.SKIP:
+            self._skipping = not self.break_left_s  # with no asteroid in flight, it is the next that is skipped
+            self._break_ends_s = -np.inf
+            self._void(skipped=True)
+        elif command == Command.REDO:
+            self._void()
+            self._redo()
+
     def _wait_for(self, reason: Wait) -> None:
-        if reason != self.wait:
-            self.wait, self._wait_began_s = reason, self._time_s
+        super()._wait_for(reason)
         self.abandoned |= self._time_s - self._played_s > LONGEST_LULL_S
         if reason not in (Wait.PAUSED, Wait.BREAK):
             self.abandoned |= min(self.waited_s, self._time_s - self._break_ends_s) > PATIENCE_S

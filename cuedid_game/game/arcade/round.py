@@ -1,0 +1,285 @@
+"""The rules of a round. Like the cued game's, they advance only on frames and commands."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from cuedid_game.game.arcade.waves import (
+    ARM_REST_S,
+    EASIEST,
+    FIRST_DIFFICULTY,
+    HARDEST,
+    ROUND_S,
+    WAVE_S,
+    WAVES,
+    Asteroid,
+    AsteroidKind,
+    Target,
+    Thrower,
+    pace,
+)
+from cuedid_game.game.attempt import first_contact
+from cuedid_game.game.body import Stance
+from cuedid_game.game.records import Header, Result, Trial
+from cuedid_game.game.rules import PATIENCE_S, WARNING_S, Interruptible, Score, Wait, is_well_in_view
+from cuedid_game.skeleton import LIMB_JOINTS, Frame, Joint, Limb, SourceKind, level
+
+FULL_SHIELD = 10
+MENDING = 2  # by a heart, and by the end of a wave
+COMBO_HITS = 5  # in a row, for each step of the multiplier
+MOST_MULTIPLIER = 5
+PERFECT_WAVE_POINTS = 1000
+POINTS = {
+    AsteroidKind.ROCK: 100,
+    AsteroidKind.ICE: 100,
+    AsteroidKind.SHARD: 150,
+    AsteroidKind.TWIN: 300,
+    AsteroidKind.MINE: 200,
+    AsteroidKind.HEART: 50,
+}
+DAMAGE = {AsteroidKind.ROCK: 1, AsteroidKind.ICE: 1, AsteroidKind.TWIN: 1, AsteroidKind.MINE: 2}
+# A staircase, which settles where the player clears seven asteroids in eight.
+HARDER, EASIER = 0.03, 0.21
+N_STARS = 3
+THREE_STAR_SHARE = 0.9
+N_RANKS = 6
+
+TITLE_S = 1.5  # at the start of each wave, before its first warning
+TOGETHER_S = 0.6  # between the hits on two twins
+BLINK_S = 0.4  # the player may be unseen for this long before play stops
+_SHARD_SAFE_S = 0.5  # or the hand that broke the ice would take its shards too
+_HEAD_RADIUS = 0.045  # body heights
+_STANCE_LAG_S = 2.0  # the stage follows a step, but not a lean
+_ARMS = {Limb.LEFT_ARM, Limb.RIGHT_ARM}
+_HANDS = [Joint.HAND_LEFT, Joint.HAND_RIGHT]
+
+
+class Ending(Enum):
+    """What came of an asteroid."""
+
+    HIT = auto()
+    DODGED = auto()
+    MISSED = auto()
+    STRUCK = auto()  # a mine touched the player
+    PASSED = auto()  # a heart that was let go, at no cost
+
+
+@dataclass(frozen=True)
+class Fate:
+    """An asteroid's end, and the points that it earned. Those of two twins go to the first."""
+
+    asteroid: Asteroid
+    ending: Ending
+    time_s: float
+    points: int = 0
+
+    @property
+    def is_cleared(self) -> bool:
+        return self.ending in (Ending.HIT, Ending.DODGED)
+
+
+@dataclass(frozen=True)
+class RoundScore:
+    """How a round stands. Of ``n_thrown`` asteroids, ``n_hits`` were hit or dodged."""
+
+    points: int = 0
+    streak: int = 0
+    best_streak: int = 0
+    n_hits: int = 0
+    n_thrown: int = 0
+
+    @classmethod
+    def opened_by(cls, trials: Sequence[Trial]) -> "RoundScore":
+        """The score of the cued asteroids that came before the round."""
+        score, opening = Score(), cls()
+        for trial in trials:
+            if trial.result != Result.VOID:
+                score = score.after(trial)
+                opening = opening.after(trial.usable, score.gained)
+        return opening
+
+    @property
+    def multiplier(self) -> int:
+        return min(1 + self.streak // COMBO_HITS, MOST_MULTIPLIER)
+
+    def after(self, is_cleared: bool, points: int) -> "RoundScore":
+        streak = self.streak + 1 if is_cleared else 0
+        best_streak = max(self.best_streak, streak)
+        return RoundScore(self.points + points, streak, best_streak, self.n_hits + is_cleared, self.n_thrown + 1)
+
+
+def rank_of(difficulty: float) -> int:
+    """A player's rank, from 0 to `N_RANKS` - 1. It follows their difficulty, so it is the same in every play mode."""
+    return min(int((difficulty - EASIEST) / (HARDEST - EASIEST) * N_RANKS), N_RANKS - 1)
+
+
+class Round(Interruptible):
+    """One player's round: `WAVES`, for as long as the shield holds.
+
+    ``clock_s`` is the time played, which stands still during a wait. An interruption takes the asteroids out of the
+    air at no cost. ``difficulty`` follows the player, and is where their next round should start.
+    """
+
+    def __init__(
+        self,
+        header: Header,
+        seed: int | None = None,
+        difficulty: float | None = None,
+        opening: RoundScore | None = None,
+    ) -> None:
+        super().__init__(header)
+        self.score = opening or RoundScore()
+        self.difficulty = min(max(difficulty or FIRST_DIFFICULTY, EASIEST), HARDEST)
+        self.shield = FULL_SHIELD
+        self.clock_s = 0.0
+        self.wave = 0
+        self.perfect_waves: set[int] = set()
+        self.asteroids: tuple[Asteroid, ...] = ()
+        self.fates: list[Fate] = []
+        self._thrower = Thrower(seed, by_pointer=header.source == SourceKind.POINTER)
+        self._hitters = [joint for limb in header.mode.limbs for joint in LIMB_JOINTS[limb][1:]]
+        self._touched_s: dict[int, float] = {}
+        self._seen: tuple[float, np.ndarray] | None = None
+        self._next_kind: AsteroidKind | None = None
+        self._next_s = TITLE_S
+        self._is_wave_perfect = True
+
+    @property
+    def is_lost(self) -> bool:
+        return self.shield <= 0
+
+    @property
+    def is_won(self) -> bool:
+        return self.clock_s >= ROUND_S and not self.is_lost
+
+    @property
+    def over(self) -> bool:
+        return self.abandoned or self.is_lost or self.is_won
+
+    @property
+    def stars(self) -> int:
+        """One for reaching the third wave, two for the end, and three for the end with nine in ten cleared."""
+        return (self.wave >= 2) + self.is_won * (1 + (self.score.n_hits >= THREE_STAR_SHARE * self.score.n_thrown))
+
+    def step(self, frame: Frame) -> None:
+        """Advance to a later frame, which holds the player or nobody."""
+        obstacle = self._arrive(frame)
+        if self.over:
+            return
+        joints = None if obstacle else level(frame.bodies[0].joints, frame.floor)
+        stance = None if joints is None else Stance.measure(joints)
+        if joints is None or stance is None:
+            return self._interrupt(obstacle or Wait.LOST)
+        before_s, before = self._seen or (frame.time_s, joints)
+        self._seen = frame.time_s, joints
+        self.stance = _towards(self.stance or stance, stance, (frame.time_s - before_s) / _STANCE_LAG_S)
+        limbs = [limb for limb, joint in self.header.mode.limbs.items() if limb in _ARMS or joints[joint, 2] > 0]
+        target = Target(self.stance, limbs, lambda point: bool(is_well_in_view(point, self.header.camera, frame.floor)))
+        if self.wait != Wait.OUT_OF_VIEW:
+            self.wait = None
+            self._tick(frame.time_s - before_s)
+        for asteroid in self.asteroids:
+            if asteroid in self.asteroids and not self.is_lost:
+                self._fly(asteroid, target, before, joints, before_s)
+        if self.over:
+            self.asteroids = ()
+        else:
+            self._throw(target)
+
+    def _interrupt(self, reason: Wait) -> None:
+        if reason == Wait.PAUSED or self._seen is None or self._time_s - self._seen[0] > BLINK_S:
+            self.asteroids, self._seen = (), None
+            self._next_s = max(self._next_s, self.clock_s + WARNING_S)
+            self._wait_for(reason)
+
+    def _wait_for(self, reason: Wait) -> None:
+        super()._wait_for(reason)
+        self.abandoned |= reason != Wait.PAUSED and self.waited_s > PATIENCE_S
+
+    def _tick(self, elapsed_s: float) -> None:
+        self.clock_s += elapsed_s
+        if self.clock_s < (self.wave + 1) * WAVE_S:
+            return
+        if self._is_wave_perfect:
+            self.perfect_waves.add(self.wave)
+            self.score = replace(self.score, points=self.score.points + PERFECT_WAVE_POINTS)
+        if self.clock_s < ROUND_S:
+            self.wave += 1
+            self.shield = min(self.shield + MENDING, FULL_SHIELD)
+            self._is_wave_perfect, self._next_kind, self._next_s = True, None, self.wave * WAVE_S + TITLE_S
+
+    def _throw(self, target: Target) -> None:
+        """Throw when it is time, so that the asteroid arrives on a half beat of the music."""
+        if self.clock_s < self._next_s:
+            return
+        wave, speed = WAVES[self.wave], pace(self.difficulty, self.header.mode)
+        kind = self._next_kind or self._thrower.next_kind(wave)
+        approach_s, half_beat_s, began_s = self._approach_s, wave.beat_s / 2, self.wave * WAVE_S
+        meet_s = began_s + math.ceil((self.clock_s + WARNING_S + approach_s - began_s) / half_beat_s) * half_beat_s
+        aftermath_s = approach_s + ARM_REST_S if kind == AsteroidKind.ICE else 0.0
+        if meet_s + aftermath_s + 0.6 * approach_s > began_s + WAVE_S:
+            self._next_kind = AsteroidKind.ROCK
+            return
+        thrown = self._thrower.throw(kind, target, self._time_s + meet_s - self.clock_s, approach_s)
+        if not thrown:
+            self._next_kind = AsteroidKind.ROCK
+            return self._wait_for(Wait.OUT_OF_VIEW)
+        self.asteroids, self.wait = (*self.asteroids, *thrown), None
+        self._next_kind = self._thrower.next_kind(wave)
+        gap_s = wave.gap_beats * wave.beat_s / speed
+        if AsteroidKind.MINE in (kind, self._next_kind):  # no hand is ever asked into a mine's path
+            gap_s = max(gap_s, approach_s)
+        if len(set(target.limbs) & _ARMS) < 2 or AsteroidKind.TWIN in (kind, self._next_kind):
+            gap_s = max(gap_s, ARM_REST_S)
+        self._next_s = self.clock_s + gap_s + aftermath_s
+
+    @property
+    def _approach_s(self) -> float:
+        return WAVES[self.wave].approach_s / math.sqrt(pace(self.difficulty, self.header.mode))
+
+    def _fly(self, asteroid: Asteroid, target: Target, before: np.ndarray, after: np.ndarray, before_s: float) -> None:
+        """A frame shows the player as they were a latency earlier, so it meets the asteroid of that moment."""
+        kind, flight, latency_s = asteroid.kind, asteroid.flight, self.header.protocol.latency_s
+        now_s = self._time_s - latency_s
+        if now_s < flight.start_s + _SHARD_SAFE_S * (kind == AsteroidKind.SHARD):
+            return
+        times = before_s - latency_s, now_s
+        if kind == AsteroidKind.MINE:
+            wide = replace(flight, radius_m=flight.radius_m + _HEAD_RADIUS * target.stance.height_m)
+            head = [Joint.HEAD]
+            contact = first_contact(wide, before[head], after[head], *times)
+            if contact or first_contact(flight, before[_HANDS], after[_HANDS], *times):
+                return self._end(asteroid, Ending.STRUCK)
+        elif first_contact(flight, before[self._hitters], after[self._hitters], *times):
+            self._touched_s[asteroid.id] = now_s
+            if asteroid.twin is None or now_s - self._touched_s.get(asteroid.twin, -math.inf) <= TOGETHER_S:
+                self._end(asteroid, Ending.HIT)
+                if kind == AsteroidKind.ICE:
+                    self.asteroids += tuple(self._thrower.split(asteroid, target, now_s, self._approach_s))
+                return
+        if now_s >= flight.end_s:
+            endings = {AsteroidKind.MINE: Ending.DODGED, AsteroidKind.HEART: Ending.PASSED}
+            self._end(asteroid, endings.get(kind, Ending.MISSED))
+
+    def _end(self, asteroid: Asteroid, ending: Ending) -> None:
+        fate = Fate(asteroid, ending, self._time_s)
+        if fate.is_cleared:
+            fate = replace(fate, points=POINTS[asteroid.kind] * self.score.multiplier)
+            self.shield = min(self.shield + MENDING * (asteroid.kind == AsteroidKind.HEART), FULL_SHIELD)
+            self.difficulty = min(self.difficulty + HARDER, HARDEST)
+        elif ending != Ending.PASSED:
+            self.shield = max(self.shield - DAMAGE.get(asteroid.kind, 0), 0)
+            self.difficulty = max(self.difficulty - EASIER, EASIEST)
+            self._is_wave_perfect = False
+        if ending != Ending.PASSED:
+            self.score = self.score.after(fate.is_cleared, fate.points)
+        self.fates.append(fate)
+        self.fates += [Fate(twin, ending, self._time_s) for twin in self.asteroids if twin.id == asteroid.twin]
+        self.asteroids = tuple(other for other in self.asteroids if other.id not in (asteroid.id, asteroid.twin))
+
+
+def _towards(stance: Stance, other: Stance, share: float) -> Stance:
+    return Stance(*(old + (new - old) * share for old, new in zip(astuple(stance), astuple(other), strict=True)))
