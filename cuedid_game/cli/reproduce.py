@@ -1,4 +1,4 @@
-"""`cuedid reproduce`: the first paper's tables and figures, measured again."""
+"""`cuedid reproduce` and `cuedid walk experiments`: the two papers' tables and figures, measured again."""
 
 from pathlib import Path
 from typing import Annotated
@@ -49,3 +49,20 @@ def reproduce(
     )
     report = reproduction.save(out).absolute()
     emit({"report": str(report)} | reproduction.as_json(), f"{reproduction}\n\nReport: {report}", as_json)
+
+
+def walk_experiments(
+    folder: Annotated[Path, typer.Argument(help="The Kinect gait data, unpacked, or a store with labelled walks.")],
+    out: Annotated[Path, option("--out", "DIR", "The folder for the report.")] = Path("walk-experiments"),
+    scores: Annotated[Path | None, option("--scores", "FILE", "Another recogniser's answers, to compare.")] = None,
+    jobs: Annotated[int, option("--jobs", "N", "Processes. Default: one a core.", show_default=False)] = -1,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the walk-by paper's five experiments, and write a report."""
+    from cuedid_game.evaluation.walk.experiments import run_experiments
+    from cuedid_game.evaluation.walk.results import check_destination
+
+    out = check_destination(out)
+    results = run_experiments(folder, scores=scores, jobs=jobs or -1, progress=True)
+    report = results.save(out)
+    emit({"report": str(report)} | results.as_json(), f"{results}\n\nReport: {report}", as_json)
