@@ -14,8 +14,8 @@ from cuedid_game.app.view import Hud
 from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Result, Trial
 from cuedid_game.ui.canvas import Canvas, artwork
+from cuedid_game.ui.stage import Viewport
 from cuedid_game.ui.theme import AMBER, EMBER, GOLD, MIST, ROSE, WHITE, mix, ramp
-from cuedid_game.ui.viewport import Viewport
 
 N_ROCKS = 3
 N_TURNS = 60

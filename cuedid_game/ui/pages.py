@@ -13,8 +13,8 @@ from cuedid_game.ui.buttons import draw_buttons
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.keyboard import NameEntry
 from cuedid_game.ui.menu import Menu
+from cuedid_game.ui.stage import Viewport
 from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MINT, MIST, NIGHT, SLATE, VIOLET, WHITE, ramp
-from cuedid_game.ui.viewport import Viewport
 
 _APPEARING_S = 0.3
 _CONFETTI = np.random.default_rng(3).random((70, 3)).tolist()

@@ -7,16 +7,14 @@ from pygame import Surface
 
 from cuedid_game.app.view import Mood, Notice, View
 from cuedid_game.ui import asteroids, hud, pages
-from cuedid_game.ui.body import apparent_height, draw_body, shoulder_centre
+from cuedid_game.ui.body import Trails, apparent_height, draw_body, shoulder_centre
 from cuedid_game.ui.buttons import Button
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.hand import HandCursor
 from cuedid_game.ui.menu import Menu, identity
 from cuedid_game.ui.notices import draw_notice
-from cuedid_game.ui.sky import draw_sky
+from cuedid_game.ui.stage import Viewport, draw_sky
 from cuedid_game.ui.theme import CYAN, GOLD, VIOLET, easing
-from cuedid_game.ui.trails import Trails
-from cuedid_game.ui.viewport import Viewport
 
 _VIEWPORT_LAG_S = 0.22
 _HEIGHT_LAG_S = 0.8

@@ -172,7 +172,8 @@ class Round(Interruptible):
         joints = None if obstacle else level(frame.bodies[0].joints, frame.floor)
         stance = None if joints is None else Stance.measure(joints)
         if joints is None or stance is None:
-            return self._interrupt(obstacle or Wait.LOST)
+            self._interrupt(obstacle or Wait.LOST)
+            return
         before_s, before = self._seen or (frame.time_s, joints)
         self._seen = frame.time_s, joints
         self.stance = _towards(self.stance or stance, stance, (frame.time_s - before_s) / _STANCE_LAG_S)
@@ -226,7 +227,8 @@ class Round(Interruptible):
         thrown = self._thrower.throw(kind, target, self._time_s + meet_s - self.clock_s, approach_s)
         if not thrown:
             self._next_kind = AsteroidKind.ROCK
-            return self._wait_for(Wait.OUT_OF_VIEW)
+            self._wait_for(Wait.OUT_OF_VIEW)
+            return
         self.asteroids, self.wait = (*self.asteroids, *thrown), None
         self._next_kind = self._thrower.next_kind(wave)
         gap_s = wave.gap_beats * wave.beat_s / speed
@@ -252,7 +254,8 @@ class Round(Interruptible):
             head = [Joint.HEAD]
             contact = first_contact(wide, before[head], after[head], *times)
             if contact or first_contact(flight, before[_HANDS], after[_HANDS], *times):
-                return self._end(asteroid, Ending.STRUCK)
+                self._end(asteroid, Ending.STRUCK)
+                return
         elif first_contact(flight, before[self._hitters], after[self._hitters], *times):
             self._touched_s[asteroid.id] = now_s
             if asteroid.twin is None or now_s - self._touched_s.get(asteroid.twin, -math.inf) <= TOGETHER_S:
