@@ -11,6 +11,21 @@ from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
 
+JsonLinesOption = Annotated[
+    bool, typer.Option("--json-lines", help="Print arrivals, verdicts, scores and departures at once, as JSON lines.")
+]
+MqttOption = Annotated[
+    str | None,
+    typer.Option("--mqtt", metavar="URL", help="Publish those events to mqtt[s]://[USER@]HOST[:PORT][/TOPIC]."),
+]
+MethodOption = Annotated[
+    str | None,
+    typer.Option("--method", metavar="METHOD", help="cuedid, paper, or your own as FILE.py:NAME or MODULE:NAME."),
+]
+ConditionOption = Annotated[
+    str | None, typer.Option("--condition", metavar="NAME", help="Play this condition, and not the one that is next.")
+]
+
 
 @commands.command()
 def cues(
@@ -64,12 +79,18 @@ def protocol(
     emit(settings, text, as_json)
 
 
-def _toml_lines(table: dict) -> list[str]:
-    """JSON's strings, numbers and truth values are TOML's too. Tables come last in a protocol."""
-    lines = []
+def _toml_lines(table: dict, place: str = "") -> list[str]:
+    """JSON's strings, numbers, lists of numbers and truth values are TOML's too. Tables must come after them."""
+    values, tables = [], []
     for key, value in table.items():
         if isinstance(value, dict):
-            lines += ["", f"[{key}]", *_toml_lines(value)]
+            tables += ["", f"[{place}{key}]", *_toml_lines(value, f"{place}{key}.")]
+        elif key == "condition":
+            for condition in value:
+                differences = {name: setting for name, setting in condition.items() if setting is not None}
+                tables += ["", f"[[{key}]]", *_toml_lines(differences, f"{key}.")]
         else:
-            lines.append(f"# {key} is not set" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}")
-    return lines
+            values.append(
+                f"# {key} is not set" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            )
+    return values + tables

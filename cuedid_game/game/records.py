@@ -1,6 +1,7 @@
 """What a session leaves behind: enough to train on it, to report on it and to play it again."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -64,7 +65,8 @@ class Trial(Document):
 
     ``cue`` is the cue's id and ``key`` its label in a gallery. ``skipped`` marks the attempt after which the cue was
     given up. ``posterior`` (person id or `STRANGER` to probability) is the belief after this trial, and ``gains``
-    (cue id to bits) what each cue promised before it. An imported response has no ``flight`` and no ``hit``.
+    (cue id to bits) what each cue promised before it. ``decided`` marks the trial that brought the verdict. An imported
+    response has no ``flight`` and no ``hit``.
     """
 
     index: int
@@ -77,6 +79,7 @@ class Trial(Document):
     hit: Hit | None = None
     flaw: Flaw | None = None
     skipped: bool = False
+    decided: bool = False
     posterior: dict[str, float] | None = None
     gains: dict[str, float] | None = None
 
@@ -91,7 +94,12 @@ class Trial(Document):
 
 
 class Header(Document):
-    """What is known of a session before its first frame. ``plan`` holds an enrolment's cue ids, in order."""
+    """What is known of a session before its first frame.
+
+    ``plan`` holds, in order, the ids of the cues that are thrown whatever the verdict. ``protocol`` has the
+    ``condition`` applied. ``visit`` counts the days on which this person came, from 1, and ``scheduled_day`` is the day
+    of the study's schedule that it counts for. ``seed`` drew the plan, and draws any random cues.
+    """
 
     id: str = Field(default_factory=lambda: uuid4().hex)
     started: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
@@ -103,6 +111,10 @@ class Header(Document):
     mode: PlayMode = Field(default_factory=PlayMode)
     cue_set: CueSet | None = None
     plan: tuple[str, ...] = ()
+    condition: str | None = None
+    visit: int | None = None
+    scheduled_day: int | None = None
+    seed: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +135,25 @@ class Session:
         """The id of each cue's turn, in order, however many attempts it took."""
         return [trial.cue for trial in self.trials if trial.settled]
 
+    @property
+    def verdict_after(self) -> int | None:
+        """How many cues the verdict took. A follow-up goes on after that, and other identifications end there."""
+        if self.verdict is None:
+            return None
+        settled = [trial for trial in self.trials if trial.settled]
+        return next((count for count, trial in enumerate(settled, 1) if trial.decided), len(settled))
+
     def remaining(self) -> tuple[str, ...]:
         """The planned cues that were neither hit nor given up."""
-        settled = Counter(trial.cue for trial in self.trials if trial.settled)
-        left = []
-        for cue in self.header.plan:
-            settled[cue] -= 1
-            if settled[cue] < 0:
-                left.append(cue)
-        return tuple(left)
+        return still_to_come(self.header.plan, self.trials)
+
+
+def still_to_come(plan: Sequence[str], trials: Iterable[Trial]) -> tuple[str, ...]:
+    """What is left of a plan after ``trials``, in its order."""
+    settled = Counter(trial.cue for trial in trials if trial.settled)
+    left = []
+    for cue in plan:
+        settled[cue] -= 1
+        if settled[cue] < 0:
+            left.append(cue)
+    return tuple(left)
