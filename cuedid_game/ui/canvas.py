@@ -14,6 +14,7 @@ from cuedid_game.paths import ASSETS
 from cuedid_game.ui import text as typesetting
 from cuedid_game.ui.theme import NIGHT, WHITE, Colour, dim
 
+BADGES = ("heart", "no-heart", "star", "no-star", "hand")
 _UNBOUNDED = 10_000
 
 
@@ -67,11 +68,19 @@ class Canvas:
         box = (width, size * typesetting.LINE_HEIGHT)
         return self.place(self.typeset(text, size, colour, box, bold, centred=False), opacity, **anchor)
 
-    def shout(self, text: str, size: float, colour: Colour, opacity: float, centre: Point) -> None:
-        """Bold text with a dark edge, which can be read over anything."""
-        for angle in range(0, 360, 60):
-            self.text(text, size, NIGHT, bold=True, opacity=opacity**3, center=Vector2(5, 0).rotate(angle) + centre)
-        self.text(text, size, colour, bold=True, opacity=opacity, center=centre)
+    def shout(
+        self, text: str, size: float, colour: Colour, opacity: float, centre: Point, width: float = _UNBOUNDED
+    ) -> FRect:
+        """Bold text with a dark edge, which can be read over anything. It is kept on the canvas."""
+        words = _edged(self.typeset(text, size, colour, (width, size * typesetting.LINE_HEIGHT), True), self.pixels(4))
+        room = FRect(0, 0, words.width / self.scale, words.height / self.scale).move_to(center=centre)
+        return self.place(words, opacity, center=room.clamp(self.rect).center)
+
+    def badge(self, name: str, centre: Point, size: float, opacity: float = 1.0, share: float = 1.0) -> None:
+        """One of `BADGES`, ``size`` across, or the left ``share`` of it."""
+        picture = _badge(name, self.pixels(size))
+        part = picture.subsurface(0, 0, round(picture.width * share), picture.height)
+        self.place(part, opacity, midleft=(centre[0] - picture.width / self.scale / 2, centre[1]))
 
     def card(self, rect: FRect, fill: Colour, edge: Colour, radius: float = 26, opacity: float = 0.9) -> None:
         """A rounded rectangle."""
@@ -154,6 +163,24 @@ def artwork(name: str) -> Surface:
     converted = Surface(picture.size, has_alpha, 32)
     converted.blit(picture)
     return converted
+
+
+@lru_cache(maxsize=64)
+def _badge(name: str, size_px: int) -> Surface:
+    row = artwork("badges.webp")
+    whole = row.subsurface(BADGES.index(name) * row.height, 0, row.height, row.height)
+    return pygame.transform.smoothscale(whole, (size_px, size_px))
+
+
+@lru_cache(maxsize=64)
+def _edged(words: Surface, edge_px: int) -> Surface:
+    words.set_alpha(255)
+    shadow, edged = words.copy(), Surface(Vector2(words.size) + Vector2(2 * edge_px), pygame.SRCALPHA)
+    shadow.fill(NIGHT, special_flags=pygame.BLEND_RGB_MIN)
+    middle = Vector2(edge_px)
+    edged.fblits([(shadow, round(middle + Vector2(edge_px, 0).rotate(angle))) for angle in range(0, 360, 60)])
+    edged.blit(words, middle)
+    return edged
 
 
 @lru_cache(maxsize=64)

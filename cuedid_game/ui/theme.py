@@ -17,6 +17,7 @@ GOLD = (255, 214, 102)
 AMBER = (255, 160, 58)
 EMBER = (235, 84, 20)
 ROSE = (255, 128, 150)
+RED = (255, 50, 70)
 
 
 def mix(start: Colour, end: Colour, amount: float) -> Colour:
@@ -40,3 +41,9 @@ def ramp(progress: float) -> float:
 def easing(elapsed_s: float, lag_s: float) -> float:
     """The share of the way to its target that something moves in ``elapsed_s``, at any frame rate."""
     return 1 - math.exp(-elapsed_s / lag_s)
+
+
+def pop(progress: float) -> float:
+    """Rise from 0 as ``progress`` goes from 0 to 1, overshoot a little, and settle at 1."""
+    left = min(max(progress, 0.0), 1.0) - 1
+    return 1 + 2.7 * left**3 + 1.7 * left**2
