@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cuedid_game.skeleton import Clip, Hit, Limb
     from cuedid_game.storage.tables.reader import read_recording
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Clip", "CuedIdError", "Hit", "Limb", "Recognizer", "WalkRecognizer", "evaluate", "read_recording"]
 
 # Loaded on first use, so that the command line starts without numpy or scikit-learn.

@@ -1,6 +1,6 @@
 """The posterior over who the player is, and the rule that turns it into a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,12 +45,19 @@ class Belief:
         For the people in order and then, in an open set, the stranger.
     """
 
-    def __init__(self, people: Sequence[str], stopping: Stopping, claim: str | None = None) -> None:
+    def __init__(
+        self,
+        people: Sequence[str],
+        stopping: Stopping,
+        claim: str | None = None,
+        prior: Mapping[str, float] | None = None,
+    ) -> None:
         self.people, self.stopping = list(people), stopping
         if claim is not None and claim not in self.people:
             raise CuedIdError(f"{claim!r} is not enrolled, so the claim cannot be checked.")
         self._claim = None if claim is None else self.people.index(claim)
-        self._log_prior = np.zeros(len(people))
+        weights = np.array([(prior or {}).get(person, 1.0) for person in people])
+        self._log_prior = np.log(weights / weights.mean() + 1e-300)
         if stopping.stranger is not None:
             self._log_prior = np.append(self._log_prior, np.log(len(people)))
         self.probabilities = softmax(self._log_prior)

@@ -37,6 +37,12 @@ class Estimator:
             input_tags=InputTags(two_d_array=False, allow_nan=True),
         )
 
+    def describe(self) -> str:
+        """What really runs, in words for a report."""
+        self._require_fit()
+        model = vars(self)["model_"]
+        return str(model) if type(model).__str__ is not object.__str__ else str(vars(self)["method"])
+
     def _require_fit(self) -> None:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"Nobody is enrolled in this {type(self).__name__} yet. Call fit first.")

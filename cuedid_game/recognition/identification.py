@@ -1,7 +1,7 @@
 """Algorithm 1 of the paper: choose a cue, observe the response, update the posterior, stop when sure."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -39,6 +39,7 @@ class Identification:
         strategy: str = Strategy.INFORMATION_GAIN,
         random_state: int | np.random.Generator | None = None,
         claim: str | None = None,
+        prior: Mapping[str, float] | None = None,
     ) -> None:
         self.cues = list(dict.fromkeys(cues))
         if isinstance(cues, str) or not self.cues:
@@ -54,7 +55,7 @@ class Identification:
         self._random = np.random.default_rng(random_state)
         self._skips: Counter[str | None] = Counter()
         self._n_responses = 0
-        self._belief = Belief(people, stopping, claim)
+        self._belief = Belief(people, stopping, claim, prior)
         self._gains: dict[str, float] | None = None
         self._update()
 

@@ -1,6 +1,6 @@
 """The estimator that recognises people from their responses to cues."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.belief import Belief, Stopping
+from cuedid_game.recognition.classifier import ClassifierModel
 from cuedid_game.recognition.estimator import Estimator
 from cuedid_game.recognition.gallery import Gallery, listed_clips, one_a_clip
 from cuedid_game.recognition.identification import Identification, Strategy
@@ -102,6 +103,7 @@ class Recognizer(Estimator):
         strategy: str = Strategy.INFORMATION_GAIN,
         random_state: int | np.random.Generator | None = None,
         claim: str | None = None,
+        prior: Mapping[str, float] | None = None,
     ) -> Identification:
         """Begin to identify a player who can do ``cues``: by default those enrolled, though any may be named."""
         self._require_fit()
@@ -114,6 +116,7 @@ class Recognizer(Estimator):
             strategy,
             self.random_state if random_state is None else random_state,
             claim,
+            prior,
         )
 
     def lookalike(self, clips: Iterable[Clip], cues: Iterable | None = None) -> str | None:
@@ -160,6 +163,8 @@ class Recognizer(Estimator):
         return self
 
     def _new_model(self) -> ResponseModel:
+        if hasattr(self.method, "predict_proba"):
+            return ClassifierModel(self.method)
         if not isinstance(self.method, str):
             return deepcopy(self.method)
         if self.method == "cuedid":

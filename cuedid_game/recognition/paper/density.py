@@ -31,10 +31,10 @@ class Density:
         self._nominal = nominal_curve(curves) if is_warped else None
         vectors = self._vectors(curves)
         self._mean = vectors.mean(axis=0)
-        self._projection = None
+        self.projection = None
         n_well_enrolled = (self._counts >= MIN_INSTANCES_FOR_LDA).sum()
         if settings.metric == Metric.PCA_LDA and n_well_enrolled > settings.n_discriminants:
-            self._projection = _pca_lda(vectors, owners, settings)
+            self.projection = _pca_lda(vectors, owners, settings)
         self._points = self._project(vectors)
         nearest = self._squared_distances(self._points, rows).min(axis=1)
         self._unit = float(np.median(nearest)) if 0 < np.median(nearest) < np.inf else 1.0
@@ -61,7 +61,7 @@ class Density:
 
     def _project(self, vectors: np.ndarray) -> np.ndarray:
         centred = vectors - self._mean
-        return centred if self._projection is None else centred @ self._projection
+        return centred if self.projection is None else centred @ self.projection
 
     def _squared_distances(self, points: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
         distances = (points**2).sum(axis=1, keepdims=True) - 2 * points @ self._points.T + (self._points**2).sum(axis=1)

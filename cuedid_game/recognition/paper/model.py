@@ -10,7 +10,7 @@ from cuedid_game.recognition.information import TINY
 from cuedid_game.recognition.paper.actions import ActionClassifiers
 from cuedid_game.recognition.paper.density import Density, log_mean
 from cuedid_game.recognition.paper.poses import joint_positions, responding_limb
-from cuedid_game.recognition.paper.settings import ResponseTypes, Settings, Timing
+from cuedid_game.recognition.paper.settings import Metric, ResponseTypes, Settings, Timing
 from cuedid_game.recognition.paper.temporal import fourier_pyramid
 from cuedid_game.skeleton import Clip
 
@@ -26,6 +26,14 @@ class PaperModel(Settings):
     """
 
     open_set = False
+
+    def __str__(self) -> str:
+        """Once fitted, this tells where L2 had to stand in for PCA-LDA."""
+        densities = vars(self).get("_densities", [])
+        n_plain, metric = sum(density.projection is None for density in densities), self.metric
+        if metric == Metric.PCA_LDA and n_plain:
+            metric = f"l2 in {n_plain} of {len(densities)} response types (too few people or responses for more)"
+        return f"paper: {self.timing}, {self.n_poses} poses, {self.response_types} response types, {metric}"
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
         self._evidence, self._n_people, self._cue_codes = evidence, len(gallery.people), gallery.cues.index

@@ -44,6 +44,12 @@ def _whole_frames(lengths: np.ndarray) -> np.ndarray:
 
 
 def _seen_lengths(clip: Clip) -> np.ndarray:
+    if "limbs" not in clip.derived:
+        clip.derived["limbs"] = _measure(clip)
+    return clip.derived["limbs"]
+
+
+def _measure(clip: Clip) -> np.ndarray:
     tracked = np.where((clip.states == Tracking.TRACKED)[..., None], clip.joints, np.nan)
     parts = np.linalg.norm(tracked[:, _ENDS[..., 0]] - tracked[:, _ENDS[..., 1]], axis=-1)
     return mean_seen(parts.swapaxes(0, 1))
