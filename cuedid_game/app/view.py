@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from cuedid_game.app.arcade_view import ArcadeView, Card
 from cuedid_game.game.body import Stance
 from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Trial
@@ -26,14 +27,63 @@ class Figure:
         return cls(project(level(body.joints, floor)), body.states, label)
 
 
+class Icon(Enum):
+    """A small picture on a button, for those who cannot read it."""
+
+    YES = auto()
+    NO = auto()
+    BACK = auto()
+    NEXT = auto()
+    MORE = auto()
+    HELP = auto()
+    PLAY = auto()
+    PAUSE = auto()
+    STOP = auto()
+    REPLAY = auto()
+    QUIT = auto()
+    PERSON = auto()
+    ENROL = auto()
+    GUEST = auto()
+    GUARDIAN = auto()
+    PARTY = auto()
+    WALK = auto()
+    MODE = auto()
+    STANDING = auto()
+    SEATED = auto()
+    UPPER_BODY = auto()
+    BOTH_ARMS = auto()
+    LEFT_ARM = auto()
+    RIGHT_ARM = auto()
+    FAST = auto()
+    SLOW = auto()
+    LANGUAGE = auto()
+    LOCK = auto()
+    DATA = auto()
+    ERASE = auto()
+    FIND = auto()
+    COUNTS = auto()
+    VOLUME = auto()
+    CLOCK = auto()
+    SENSOR = auto()
+    WEBCAM = auto()
+    MOUSE = auto()
+    MIRROR = auto()
+
+
 @dataclass(frozen=True)
 class Choice:
-    """A button. ``selected`` is None unless it is a switch. Choices that share a ``row`` name belong side by side."""
+    """A button. ``selected`` is None unless it is a switch.
+
+    Choices that share a ``row`` name belong side by side, and the name is the caption of a row of switches.
+    ``countdown`` rises to 1 on a choice that is about to be made by itself.
+    """
 
     label: str
     act: Callable[[], None]
     selected: bool | None = None
     row: str = ""
+    icon: Icon | None = None
+    countdown: float = 0.0
 
 
 class Mood(Enum):
@@ -45,17 +95,6 @@ class Mood(Enum):
     TROUBLE = auto()
 
 
-@dataclass(frozen=True)
-class Page:
-    """A menu, question or message. With ``on_name`` it asks for a name, and calls that with what was typed."""
-
-    title: str
-    text: str = ""
-    choices: tuple[Choice, ...] = ()
-    mood: Mood = Mood.PLAIN
-    on_name: Callable[[str], None] | None = None
-
-
 class Guide(Enum):
     """A picture that goes with a notice."""
 
@@ -65,6 +104,12 @@ class Guide(Enum):
     PAUSED = auto()
     NO_SIGNAL = auto()
     BREAK = auto()
+    STRIKE = auto()
+    KICK = auto()
+    MOUSE = auto()
+    CHOOSE = auto()  # a raised hand works a button
+    WALK = auto()
+    KNOWN = auto()  # the game knows its player
 
 
 @dataclass(frozen=True)
@@ -73,6 +118,30 @@ class Notice:
 
     text: str
     guide: Guide | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """A menu, question or message. With ``on_name`` it asks for a name, and calls that with what was typed.
+
+    With ``secret`` it asks for digits instead, and hides them. Between the text and the buttons go ``steps``, which are
+    pictures with captions; ``facts``, a table of two columns; a camera's ``picture``, RGB (height, width, 3); or a
+    ``card`` of results.
+    Without ``by_hand`` only the mouse and the keys can answer, and without ``by_mouse`` only real keys can type.
+    """
+
+    title: str
+    text: str = ""
+    choices: tuple[Choice, ...] = ()
+    mood: Mood = Mood.PLAIN
+    on_name: Callable[[str], None] | None = None
+    secret: bool = False
+    steps: tuple[Notice, ...] = ()
+    facts: tuple[tuple[str, str], ...] = ()
+    picture: np.ndarray | None = field(default=None, compare=False)
+    card: Card | None = None
+    by_hand: bool = True
+    by_mouse: bool = True
 
 
 @dataclass(frozen=True)
@@ -90,12 +159,16 @@ class Hud:
 
 @dataclass(frozen=True)
 class Panel:
-    """What the operator sees. ``posterior`` maps names to probabilities and ``gains`` cue ids to bits."""
+    """What the operator sees. ``posterior`` maps names to probabilities and ``gains`` cue ids to bits.
+
+    While it is ``locked``, only the operator's own window shows it.
+    """
 
     health: Mapping[str, str] = field(default_factory=dict)
     posterior: tuple[tuple[str, float], ...] = ()
     gains: Mapping[str, float] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
+    locked: bool = False
 
 
 class Transport(Protocol):
@@ -126,9 +199,9 @@ class View:
     starts later than that is being warned of. ``stance`` says where the stage is; without one, the sensor's whole
     view shows. The first figure is the player. ``last_trial`` is a new object each time an asteroid's fate is
     decided. ``banner`` names the source, and always shows. With ``upper_body``, nothing flies below the hips.
-    With ``by_pointer``, buttons are worked by the mouse
-    alone, not by the figure's hands.
-    ``back`` leaves the page or game; without it, going back closes the window.
+    With ``by_pointer``, buttons are worked by the mouse alone, not by the figure's hands. ``volume`` is from 0 to 1.
+    ``back`` leaves the page or game; without it, going back closes the window. ``stir`` is called whenever somebody
+    types, moves the mouse or points at a button.
     """
 
     time_s: float = 0.0
@@ -138,6 +211,7 @@ class View:
     flight: Flight | None = None
     last_trial: Trial | None = None
     hud: Hud | None = None
+    arcade: ArcadeView | None = None
     notice: Notice | None = None
     page: Page | None = None
     panel: Panel | None = None
@@ -145,6 +219,8 @@ class View:
     upper_body: bool = False
     by_pointer: bool = False
     back: Callable[[], None] | None = None
+    stir: Callable[[], None] | None = None
+    volume: float = 1.0
 
 
 class Show(Protocol):

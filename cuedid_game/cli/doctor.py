@@ -16,7 +16,7 @@ def doctor(
     """Check the sensor, the room, the display and the store, and say how to mend each fault."""
     from cuedid_game.app.doctor import Status, examine
     from cuedid_game.paths import data_folder
-    from cuedid_game.ui.display import describe_display
+    from cuedid_game.ui.window import describe_display
 
     findings = examine(data_folder(data), source, None if headless else describe_display, tell=tell)
     healthy = all(finding.status != Status.FAULT for finding in findings)

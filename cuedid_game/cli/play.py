@@ -79,7 +79,7 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from cuedid_game.app import demo
-    from cuedid_game.ui.display import has_display
+    from cuedid_game.ui.window import has_display
 
     tell(f"Enrolling {len(demo.CAST)} simulated players, then identifying them and a stranger on another day.")
     with TemporaryDirectory() as unused:

@@ -40,8 +40,8 @@ def cues(
     from cuedid_game.game.protocol import PlayMode
     from cuedid_game.game.records import Camera
     from cuedid_game.game.rules import is_playable
-    from cuedid_game.ui.display import has_display
     from cuedid_game.ui.preview import save_preview, show_preview
+    from cuedid_game.ui.window import has_display
 
     cue_set = read_cues(file)
     out_of_reach = [cue.id for cue in cue_set.cue if not is_playable(cue, PlayMode(), AVERAGE_ADULT, Camera(), None)]

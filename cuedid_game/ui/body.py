@@ -60,9 +60,6 @@ def draw_body(canvas: Canvas, viewport: Viewport, figure: Figure, colour: Colour
     if len(parts := _flesh(joints, height)):
         _draw_flesh(canvas, parts, height, colour)
     _draw_constellation(canvas, joints, figure.states, height, colour)
-    if figure.label:
-        crown = joints.get(Joint.HEAD) or min(joints.values(), key=lambda joint: joint.y)
-        _draw_label(canvas, figure.label, crown - (0, 0.1 * height), colour)
 
 
 def _flesh(joints: dict[int, Vector2], height: float) -> np.ndarray:
@@ -154,13 +151,6 @@ def _draw_constellation(
         else:
             canvas.glow(joint, 0.03 * height, colour, 0.6)
             canvas.glow(joint, 0.013 * height, WHITE)
-
-
-def _draw_label(canvas: Canvas, label: str, above: Vector2, colour: Colour) -> None:
-    words = canvas.typeset(label, 46, WHITE, (480, 64), bold=True)
-    tag = pygame.FRect(0, 0, words.width / canvas.scale + 48, 76).move_to(midbottom=above).clamp(canvas.rect)
-    canvas.card(tag, NAVY, colour, 38)
-    canvas.place(words, center=tag.center)
 
 
 class Trails:

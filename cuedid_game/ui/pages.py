@@ -7,14 +7,15 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from cuedid_game.app.view import Mood, View
+from cuedid_game.app.texts import _
+from cuedid_game.app.view import Guide, Mood, Notice, Page, View
 from cuedid_game.ui.asteroids import draw_rock
-from cuedid_game.ui.buttons import draw_buttons
 from cuedid_game.ui.canvas import Canvas, artwork
-from cuedid_game.ui.keyboard import NameEntry
-from cuedid_game.ui.menu import Menu
+from cuedid_game.ui.controls import NameEntry, draw_buttons
+from cuedid_game.ui.menu import Menu, is_by_hand
+from cuedid_game.ui.pictures import draw_guide
 from cuedid_game.ui.stage import Viewport
-from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MINT, MIST, NIGHT, SLATE, VIOLET, WHITE, ramp
+from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MINT, MIST, NAVY, NIGHT, SLATE, VIOLET, WHITE, ramp
 
 _APPEARING_S = 0.3
 _CONFETTI = np.random.default_rng(3).random((70, 3)).tolist()
@@ -42,8 +43,9 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
         _draw_warning_sign(canvas, layout.emblem)
     for picture, place in layout.words:
         canvas.place(picture, shown, center=(place.centerx, place.centery + 24 * (1 - shown)))
+    _draw_exhibit(canvas, layout.exhibit, page, menu.age_s)
     if page.on_name:
-        _draw_field(canvas, layout.field, menu.entry)
+        _draw_field(canvas, layout.field, menu.entry, page.secret)
     for words, place in layout.captions:
         canvas.text(words, 44, MIST, width=place.width, midright=place.midright)
     hovered = menu.dwell.hovered.index if menu.dwell.hovered and menu.dwell.is_ready else None
@@ -52,18 +54,65 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
     if n_shown:
         draw_buttons(canvas, layout.buttons, 56, {menu.focus, hovered}, n_shown)
         foot = (layout.column.centerx, canvas.rect.bottom - 26)
-        canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width, midbottom=foot)
+        hint = canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width - 60, midbottom=foot)
+        if is_by_hand(page, view) and menu.cursor.at is None:
+            draw_guide(canvas, Guide.CHOOSE, (hint.left - 50, hint.centery + 4), menu.age_s, 68)
     _draw_cursor(canvas, viewport, menu, view)
 
 
 def _hint(menu: Menu, view: View) -> str:
-    if view.by_pointer or view.transport or not view.figures:
-        return "Type, or click the letters" if menu.page.on_name else "Click, or use the arrow keys and Enter"
+    if not menu.page.by_mouse:
+        return _("Type on the keyboard")
+    if not is_by_hand(menu.page, view):
+        return _("Type, or click the keys") if menu.page.on_name else _("Click, or use the arrow keys and Enter")
     if menu.cursor.at is None:
-        return "Raise a hand beside your shoulder to choose"
+        return _("Raise a hand beside your shoulder to choose")
     if menu.dwell.hovered and not menu.dwell.is_ready:
-        return "Move off the button and back to choose it"
-    return "Hold your hand still over a button"
+        return _("Move off the button and back to choose it")
+    return _("Hold your hand still over a button")
+
+
+def _draw_exhibit(canvas: Canvas, area: FRect, page: Page, age_s: float) -> None:
+    if area.height < 40:
+        return
+    if page.picture is not None:
+        _draw_camera(canvas, area.inflate(0, -16), page.picture)
+    elif page.steps:
+        _draw_steps(canvas, area.inflate(0, -16), page.steps, age_s)
+    elif page.facts:
+        _draw_facts(canvas, area, page.facts)
+
+
+def _draw_camera(canvas: Canvas, area: FRect, picture: np.ndarray) -> None:
+    height, width = picture.shape[:2]
+    frame = FRect(0, 0, width, height).fit(area)
+    live = pygame.image.frombuffer(np.ascontiguousarray(picture).data, (width, height), "RGB")
+    canvas.card(frame.inflate(12, 12), NIGHT, CYAN, 8)
+    canvas.place(
+        pygame.transform.scale(live, (canvas.pixels(frame.width), canvas.pixels(frame.height))), center=frame.center
+    )
+
+
+def _draw_steps(canvas: Canvas, area: FRect, steps: tuple[Notice, ...], age_s: float) -> None:
+    pitch = (area.width + 18) / len(steps)
+    for index, step in enumerate(steps):
+        card = FRect(area.x + index * pitch, area.y, pitch - 18, area.height)
+        size = min(card.width - 30, card.height * 0.54)
+        canvas.card(card, NAVY, SLATE)
+        if step.guide:
+            draw_guide(canvas, step.guide, (card.centerx, card.y + 14 + size / 2), age_s, size)
+        words = canvas.typeset(step.text, 38, WHITE, (card.width - 28, card.height - size - 34))
+        canvas.place(words, center=(card.centerx, (card.y + size + 8 + card.bottom) / 2))
+
+
+def _draw_facts(canvas: Canvas, area: FRect, facts: tuple[tuple[str, str], ...]) -> None:
+    row = FRect(0, 0, min(area.width, 1000), area.height / len(facts)).move_to(midtop=area.midtop)
+    size = min(42.0, row.height * 0.7)
+    for name, value in facts:
+        taken = canvas.text(value, size, WHITE, width=row.width * 0.55, bold=True, midright=row.midright)
+        canvas.text(name, size, MIST, width=row.width - taken.width - 30, midleft=row.midleft)
+        canvas.bar(FRect(row.x, row.bottom - 1, row.width, 2), SLATE)
+        row.y += row.height
 
 
 def _draw_cursor(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> None:
@@ -81,9 +130,12 @@ def _draw_cursor(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> 
         canvas.arc(at, 47, menu.dwell.progress, GOLD, 16)
 
 
-def _draw_field(canvas: Canvas, field: FRect, entry: NameEntry) -> None:
+def _draw_field(canvas: Canvas, field: FRect, entry: NameEntry, secret: bool) -> None:
     canvas.card(field, NIGHT, SLATE)
-    typed = canvas.text(entry.name + entry.composing, 64, GOLD, width=field.width - 70, bold=True, center=field.center)
+    words = entry.name + entry.composing
+    typed = canvas.text(
+        "•" * len(words) if secret else words, 64, GOLD, width=field.width - 70, bold=True, center=field.center
+    )
     canvas.line([(typed.right + 8, field.top + 20), (typed.right + 8, field.bottom - 20)], CYAN, 5)
 
 

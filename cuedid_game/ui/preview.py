@@ -15,9 +15,9 @@ from cuedid_game.game.rules import ARM_REACH, HIP, LEG_REACH, SHOULDER_OFFSET
 from cuedid_game.skeleton import Tracking, project
 from cuedid_game.ui.body import draw_body
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.display import open_window
 from cuedid_game.ui.stage import Viewport
 from cuedid_game.ui.theme import AMBER, BLUE, GOLD, MINT, MIST, NAVY, NIGHT, ROSE, SLATE, VIOLET, WHITE, Colour, mix
+from cuedid_game.ui.window import open_window
 
 DOT_S = 0.25
 _SIZE = (1920, 1080)

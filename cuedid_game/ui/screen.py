@@ -8,11 +8,10 @@ from pygame import Surface
 from cuedid_game.app.view import Mood, Notice, View
 from cuedid_game.ui import asteroids, hud, pages
 from cuedid_game.ui.body import Trails, apparent_height, draw_body, shoulder_centre
-from cuedid_game.ui.buttons import Button
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.hand import HandCursor
+from cuedid_game.ui.controls import Button, HandCursor
 from cuedid_game.ui.menu import Menu, identity
-from cuedid_game.ui.notices import draw_notice
+from cuedid_game.ui.notices import draw_labels, draw_notice
 from cuedid_game.ui.stage import Viewport, draw_sky
 from cuedid_game.ui.theme import CYAN, GOLD, VIOLET, easing
 
@@ -82,6 +81,7 @@ class Screen:
         for index, figure in reversed(list(enumerate(view.figures))):
             colour = GOLD if is_greeted else VIOLET if index and not figure.label else CYAN
             draw_body(self.canvas, self.viewport, figure, colour)
+        draw_labels(self.canvas, self.viewport, view.figures)
 
     def _framing(self, view: View, elapsed_s: float) -> Viewport:
         """Where the viewport is heading: the player beside a page, the stage, or all that the sensor sees."""

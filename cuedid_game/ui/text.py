@@ -1,24 +1,38 @@
-"""Text in any script, shaped, wrapped and shrunk to fit."""
+"""Text in any script: shaped, wrapped and shrunk to fit, in our font or else one of the system's."""
 
 import re
+import threading
 import unicodedata
+import warnings
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import pygame
-from fontTools.unicodedata import script
+import pygame.freetype
+from bidi import algorithm as bidi
+from fontTools.unicodedata import script, script_name
 
-from cuedid_game.ui import fonts
+from cuedid_game.paths import ASSETS
 from cuedid_game.ui.theme import Colour
 
 LINE_HEIGHT = 1.3
 _BASELINE = 1.0
 _SMALLEST_PX = 8
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+# With the controls go the marks that override direction, by which a name could turn its whole sentence round.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _AFTER_CYRILLIC = "\u0530"
 _NO_SCRIPT = {"Zyyy", "Zinh", "Zzzz"}
+_OURS = {False: str(ASSETS / "fonts" / "Exo2-Medium.ttf"), True: str(ASSETS / "fonts" / "Exo2-Bold.ttf")}
+# Good wide-ranging families of Linux, Windows and macOS, tried before the rest.
+_FAVOURITES = (
+    *("notosans", "notosanscjkjp", "notosanscjksc", "dejavusans"),
+    *("segoeui", "microsoftyahei", "yugothic", "malgungothic", "nirmalaui", "leelawadeeui", "ebrima", "segoeuisymbol"),
+    *("helveticaneue", "pingfang", "hiraginosansgb", "geezapro", "arialunicode"),
+)
+_listing = threading.Lock()
 
 
 class Run(NamedTuple):
@@ -30,7 +44,7 @@ class Run(NamedTuple):
     level: int
 
     def font(self, size_px: int) -> pygame.Font:
-        font = fonts.sized(self.face, size_px)
+        font = sized(self.face, size_px)
         font.set_script(self.script)
         font.set_direction(pygame.DIRECTION_RTL if self.level % 2 else pygame.DIRECTION_LTR)
         return font
@@ -42,12 +56,11 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
     lines, size_px = fit(text, size_px, bold, box)
     pitch = round(size_px * LINE_HEIGHT)
     widths = [_width(line, size_px, bold) for line in lines]
-    overhang = size_px // (
-        8 if max(text, default="") < _AFTER_CYRILLIC else 3
-    )  # Arabic and others descend far below their line.
+    # Arabic and others descend far below their line.
+    overhang = size_px // (8 if max(text, default="") < _AFTER_CYRILLIC else 3)
     block = pygame.Surface((max(widths) + 2, pitch * len(lines) + overhang), pygame.SRCALPHA)
     block.fill((*colour, 0))
-    indent = 0.5 if centred else float(_reads_leftwards(text))
+    indent = 0.5 if centred else float(bidi.get_base_level(text))
     for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
         x = round((max(widths) - width) * indent)
         for run in runs(line, bold):
@@ -81,48 +94,39 @@ def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list
 def runs(line: str, bold: bool) -> list[Run]:
     """The runs of one line, from left to right."""
     if line.isascii():
-        return [Run(line, fonts.face_for(" ", bold), "Latn", 0)]
+        return [Run(line, face_for(" ", bold), "Latn", 0)]
     found: list[Run] = []
-    for character, level in zip(line, _levels(line), strict=True):
-        own = script(character)
-        last = found[-1] if found and found[-1].level == level else None
-        if last and own in {last.script, *_NO_SCRIPT} and (_is_mark(character) or fonts.covers(last.face, character)):
+    for level, letters in groupby(_in_visual_order(line), itemgetter("level")):
+        step = -1 if level % 2 else 1  # Shaping needs the letters in the order of reading.
+        found += _split([letter["ch"] for letter in letters][::step], level, bold)[::step]
+    return found
+
+
+def _in_visual_order(line: str) -> list[dict[str, Any]]:
+    """The steps of `bidi.get_display`, which itself gives no levels. Mirroring is left to the shaper."""
+    base = bidi.get_base_level(line)
+    state = bidi.get_empty_storage() | {"base_level": base, "base_dir": "LR"[base]}
+    bidi.get_embedding_levels(line, state)
+    for letter in state["chars"]:  # It would drop the joiners that Persian needs, and refuse letters newer than Python.
+        letter["type"] = {"BN": "NSM", "": "ON"}.get(letter["type"], letter["type"])
+    bidi.explicit_embed_and_overrides(state, False)
+    bidi.resolve_weak_types(state, False)
+    bidi.resolve_neutral_types(state, False)
+    bidi.resolve_implicit_levels(state, False)
+    bidi.reorder_resolved_levels(state, False)
+    return state["chars"]
+
+
+def _split(characters: list[str], level: int, bold: bool) -> list[Run]:
+    """Start a new run wherever the script or the font changes."""
+    found: list[Run] = []
+    for character in characters:
+        own, last = script(character), found[-1] if found else None
+        if last and own in {last.script, *_NO_SCRIPT} and (_is_mark(character) or covers(last.face, character)):
             found[-1] = last._replace(text=last.text + character)
         else:
-            found.append(Run(character, fonts.face_for(character, bold), own, level))
-    return _turn(_turn(found, 2), 1)
-
-
-def _turn(line: list[Run], level: int) -> list[Run]:
-    """Reverse each span of runs that are at ``level`` or above."""
-    spans = groupby(line, lambda run: run.level >= level)
-    return [run for is_turned, span in spans for run in (reversed(list(span)) if is_turned else span)]
-
-
-def _levels(line: str) -> list[int]:
-    """Each character's bidi level, by the implicit rules alone: names and plain sentences need no more."""
-    base = int(_reads_leftwards(line))
-    kinds = [unicodedata.bidirectional(character) for character in line]
-    levels: list[int | None] = []
-    leftwards = bool(base)
-    for kind in kinds:
-        if kind in {"L", "R", "AL"}:
-            leftwards = kind != "L"
-            levels.append(1 if leftwards else 2 * base)
-        elif kind in {"EN", "AN"}:
-            levels.append(2 if leftwards or base else 0)
-        else:
-            levels.append(levels[-1] if kind == "NSM" and levels else None)
-    settled: list[int] = []
-    for index, level in enumerate(levels):
-        if level is None:  # Spaces and punctuation go with their neighbours, if those agree.
-            level = min(settled[-1] if settled else base, next((n for n in levels[index:] if n is not None), base))
-        settled.append(level)
-    return settled
-
-
-def _reads_leftwards(text: str) -> bool:
-    return next((kind for kind in map(unicodedata.bidirectional, text) if kind in {"L", "R", "AL"}), "L") != "L"
+            found.append(Run(character, face_for(character, bold), own, level))
+    return found
 
 
 def _is_mark(character: str) -> bool:
@@ -168,3 +172,54 @@ def _pieces(paragraph: str, size_px: int, bold: bool, width_px: int) -> Iterator
         else:
             starts = [index for index, character in enumerate(word) if index == 0 or not _is_mark(character)]
             yield from (word[start:end] for start, end in zip(starts, [*starts[1:], len(word)], strict=True))
+
+
+def list_fonts_in_background() -> None:
+    """Start listing the system's fonts, so that neither the first screen nor the first foreign name waits."""
+    threading.Thread(target=_families, daemon=True).start()
+
+
+@lru_cache(maxsize=4096)
+def face_for(character: str, bold: bool) -> str:
+    """The file of the best font that has ``character``. If none has, ours draws a box."""
+    if character.isascii() or covers(_OURS[bold], character):
+        return _OURS[bold]
+    families = _families()
+    specialist = "notosans" + script_name(script(character)).lower().replace(" ", "")
+    for family in (*(name for name in (specialist, *_FAVOURITES) if name in families), *families):
+        face = pygame.font.match_font(family, bold)
+        if face and covers(face, character):
+            return face
+    return _OURS[bold]
+
+
+@lru_cache(maxsize=4096)
+def covers(face: str, character: str) -> bool:
+    try:
+        font = _inspected(face)
+        return font.scalable and font.get_metrics(character)[0] is not None
+    except (OSError, pygame.error):
+        return False
+
+
+@lru_cache(maxsize=16)
+def _inspected(face: str) -> pygame.freetype.Font:
+    pygame.freetype.init()
+    return pygame.freetype.Font(face, 12)
+
+
+@lru_cache(maxsize=96)
+def sized(face: str, size_px: int) -> pygame.Font:
+    pygame.font.init()
+    return pygame.Font(face, size_px)
+
+
+def _families() -> list[str]:
+    with _listing:
+        return _listed()
+
+
+@cache
+def _listed() -> list[str]:
+    warnings.filterwarnings("ignore", module="pygame.sysfont")  # A system without fonts is fine.
+    return sorted(pygame.font.get_fonts(), key=lambda family: ("sans" not in family, family))

@@ -1,7 +1,6 @@
 import pytest
 
-from cuedid_game.ui import fonts
-from cuedid_game.ui.text import fit, render, runs
+from cuedid_game.ui.text import covers, face_for, fit, render, runs
 from cuedid_game.ui.theme import WHITE
 
 WIDE = (2000, 200)
@@ -13,7 +12,7 @@ def in_order(line):
 
 
 def needs_font_for(text):
-    if not all(fonts.covers(fonts.face_for(character, False), character) for character in text):
+    if not all(covers(face_for(character, False), character) for character in text):
         pytest.skip(f"this system has no font for {text}")
 
 
@@ -49,3 +48,9 @@ def test_any_text_fits_its_box_and_loses_nothing(text):
 
 def test_text_that_cannot_fit_shows_that_it_was_cut():
     assert fit("word " * 500, 50, False, (100, 30))[0][-1].endswith("…")
+
+
+def test_joiners_are_kept_and_a_name_cannot_turn_its_sentence_round():
+    assert "".join(run.text for run in runs("می\u200cخواهم", False)) == "می\u200cخواهم"
+    (line,), _ = fit("Hello, \u202eAda\u2067 and \U0001ffff Bo", 40, False, WIDE)
+    assert [word for word in in_order(line) if word.isascii()] == ["Hello,", "Ada", "and", "Bo"]

@@ -10,8 +10,7 @@ import pytest
 from cuedid_game.app.view import Panel, View
 from cuedid_game.game.body import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint
-from cuedid_game.ui.display import has_display
-from cuedid_game.ui.window import Window, run
+from cuedid_game.ui.window import Window, has_display, run
 from tests.ui.stagehand import StillShow, page_of, reaching
 
 
@@ -88,6 +87,48 @@ def test_a_name_is_typed_in_any_script(desk):
     desk.send(pygame.TEXTINPUT, text=" 山田 محمدx")
     desk.press(pygame.K_BACKSPACE, pygame.K_RETURN)
     assert names == ["山田 محمد"]
+
+
+def test_an_input_method_is_on_only_at_a_field_and_keeps_its_own_keys(desk, monkeypatch):
+    names, places, switches = [], [], []
+    monkeypatch.setattr(pygame.key, "set_text_input_rect", places.append)
+    monkeypatch.setattr(pygame.key, "stop_text_input", lambda: switches.append("off"))
+    desk.put_up(page=page_of("Name", ["Back"], [], on_name=names.append))
+    screen = desk.window.screen
+    assert len(places) == 1
+    assert screen.menu.layout.field.collidepoint(screen.canvas.locate(places[0].center))
+    desk.send(pygame.TEXTINPUT, text="山")
+    desk.send(pygame.TEXTEDITING, text="た")
+    desk.press(pygame.K_BACKSPACE, pygame.K_RETURN)
+    desk.send(pygame.TEXTINPUT, text="田")
+    desk.press(pygame.K_RETURN)
+    desk.put_up()
+    assert (names, switches) == (["山田"], ["off"])
+
+
+def test_on_a_retina_screen_the_mouse_counts_in_points(desk, monkeypatch):
+    pressed, screen = [], desk.window.screen
+    monkeypatch.setattr("cuedid_game.ui.window.density", lambda window: 2.0)
+    desk.put_up(page=page_of("Menu", ["Enrol", "Guest"], pressed))
+    desk.click(screen.canvas, pygame.Vector2(screen.menu.layout.buttons[1].rect.center) / 2)
+    assert pressed == ["Guest"]
+
+
+def test_a_game_is_paused_by_its_key_or_by_the_mouse(desk):
+    paused, stirs, canvas = [], [], desk.window.screen.canvas
+    desk.put_up(back=lambda: paused.append(True), stir=lambda: stirs.append(True))
+    desk.press(pygame.K_p)
+    desk.send(pygame.MOUSEMOTION, pos=(9, 9), buttons=(0, 0, 0))
+    desk.click(canvas, canvas.rect.move(-60, -60).bottomright)
+    assert (len(paused), len(stirs)) == (2, 3)
+
+
+@pytest.mark.parametrize("desk", [False, True], indirect=True)
+def test_a_locked_panel_answers_only_in_the_operators_window(desk):
+    pressed = []
+    desk.put_up(panel=Panel(choices=page_of("", ["Skip"], pressed).choices, locked=True))
+    desk.press(pygame.K_TAB, pygame.K_F1)
+    assert bool(pressed) == bool(desk.window.panel) == bool(desk.window.second)
 
 
 def test_escape_goes_back_or_else_closes(desk):

@@ -28,8 +28,7 @@ from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.sources.simulated.player import SimulatedPlayer
-from cuedid_game.ui.display import describe_display, has_display
-from cuedid_game.ui.window import FRAME_RATE, Window
+from cuedid_game.ui.window import FRAME_RATE, Window, describe_display, has_display
 from tools.benchmarks.inputs import UNTIL_FIRST_SCREEN, fill_store
 
 SIZE = (1920, 1080)

@@ -7,7 +7,7 @@ import pytest
 from cuedid_game.app.view import View
 from cuedid_game.game.body import ARM_LENGTH
 from cuedid_game.skeleton import Tracking
-from cuedid_game.ui.hand import ZONE
+from cuedid_game.ui.controls import ZONE
 from cuedid_game.ui.screen import Screen
 from tests.ui.stagehand import page_of, reaching
 
