@@ -206,8 +206,8 @@ class Study:
         if participant and is_visit:
             facts |= {"visit": participant.visit, "scheduled_day": participant.scheduled_day}
         seed = secrets.randbits(48) if self.protocol.seed is None else _derive(self.protocol.seed, *turn)
-        header = Header(**facts, **self._under(condition, mode), condition=condition, seed=seed)
-        return header.model_copy(update={"plan": _cues_of(header, claim, teach)})
+        header = Header(**facts, **self._under(condition, mode), condition=condition, seed=seed, claim=not is_visit)
+        return header.model_copy(update={"plan": _cues_of(header, teach)})
 
     def due(self, store: "Store", today: date | None = None) -> dict[str, Due]:
         """Everyone's next visit, by their id. Empty if the protocol has no schedule."""
@@ -273,7 +273,7 @@ def _start_on(day: date | None, source: SourceKind) -> datetime:
     return datetime.combine(day, datetime.now().time()).astimezone(UTC)
 
 
-def _cues_of(header: Header, claim: bool, teach: bool) -> tuple[str, ...]:
+def _cues_of(header: Header, teach: bool) -> tuple[str, ...]:
     assert header.cue_set is not None
     cues, settings = cues_for_mode(header.cue_set, header.mode), header.protocol.enrolment
     if not cues:
@@ -282,7 +282,7 @@ def _cues_of(header: Header, claim: bool, teach: bool) -> tuple[str, ...]:
         return teaching_plan(cues, header.seed)
     if header.purpose == Purpose.ENROLMENT:
         return make_plan(cues, settings, header.seed)
-    if header.protocol.records_full_sets and not claim:
+    if header.protocol.records_full_sets and not header.claim:
         return make_plan(cues, EnrolmentSettings(order=settings.order), header.seed)
     return ()
 

@@ -98,7 +98,8 @@ class Header(Document):
 
     ``plan`` holds, in order, the ids of the cues that are thrown whatever the verdict. ``protocol`` has the
     ``condition`` applied. ``visit`` counts the days on which this person came, from 1, and ``scheduled_day`` is the day
-    of the study's schedule that it counts for. ``seed`` drew the plan, and draws any random cues.
+    of the study's schedule that it counts for. ``seed`` drew the plan, and draws any random cues. A ``claim`` was
+    checked against one person, so its verdict is no identification among all.
     """
 
     id: str = Field(default_factory=lambda: uuid4().hex)
@@ -115,6 +116,7 @@ class Header(Document):
     visit: int | None = None
     scheduled_day: int | None = None
     seed: int | None = None
+    claim: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from typing import Any
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.report.output import REPORT, check_writable, write_private
 from cuedid_game.evaluation.study.scores import Played, Probe, Scores
-from cuedid_game.storage.tables.writer import write_csv
+from cuedid_game.storage.export.outputs import write_csv
 
 SCORE_FILES = SUMMARY, RESPONSES, GAMES = "scores.json", "responses.csv", "games.csv"
 OPTIONAL_PLOTS = ("one-response", "cue-by-cue", "misses-and-false-accepts", "errors-by-*", "confusions")

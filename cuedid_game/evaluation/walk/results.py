@@ -17,8 +17,8 @@ from cuedid_game.evaluation.report.style import as_percent, mark_simulated, pane
 from cuedid_game.evaluation.walk.curves import Curve
 from cuedid_game.evaluation.walk.runs import RUN_S
 from cuedid_game.evaluation.walk.scores import COLUMNS
+from cuedid_game.storage.export.outputs import write_csv
 from cuedid_game.storage.store import Store
-from cuedid_game.storage.tables.writer import write_csv
 
 CURVES, ANSWERS = "curves.json", "answers.csv"
 FILES = CURVES, ANSWERS, REPORT

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from random import SystemRandom
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,20 +12,8 @@ from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import KINECT_V2, Track, project
 from cuedid_game.skeleton.geometry import levelling
 from cuedid_game.storage.catalogue import SessionInfo
+from cuedid_game.storage.export.dictionary import Frames, Row
 from cuedid_game.storage.people import Person
-
-Row = dict[str, Any]
-
-
-class Frames(NamedTuple):
-    """A trial's frames, under the names of `dictionary.FRAME_ARRAYS`."""
-
-    times: np.ndarray
-    poses_3d: np.ndarray
-    poses_2d: np.ndarray
-    states: np.ndarray
-    cues_3d: np.ndarray
-    cues_2d: np.ndarray
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Session
 from cuedid_game.storage.catalogue import Ref, SessionInfo
 from cuedid_game.storage.export.contents import Labeller, Row, draw_pseudonyms, trial_frames, trial_row, trials_of
-from cuedid_game.storage.export.outputs import CSV_FILES, Archive, CsvTables
+from cuedid_game.storage.export.outputs import CSV_FILES, Archive, CsvTables, write_csv
 from cuedid_game.storage.files import private_file
 from cuedid_game.storage.people import Person
 from cuedid_game.storage.session_file import anonymised
 from cuedid_game.storage.store import Store
-from cuedid_game.storage.tables.writer import write_csv
 
 ARCHIVE_FILE = "dataset.npz"
 

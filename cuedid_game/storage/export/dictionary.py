@@ -1,7 +1,22 @@
 """Every column and array of an exported data set, with its meaning. Exports are written from these definitions."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Row = dict[str, Any]
+
+
+class Frames(NamedTuple):
+    """A trial's frames, under the names of `FRAME_ARRAYS`."""
+
+    times: np.ndarray
+    poses_3d: np.ndarray
+    poses_2d: np.ndarray
+    states: np.ndarray
+    cues_3d: np.ndarray
+    cues_2d: np.ndarray
 
 
 class Column(NamedTuple):

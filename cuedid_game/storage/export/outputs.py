@@ -1,25 +1,75 @@
-"""The two forms of a data set. Both take it a trial at a time, so that its frames are never all in memory."""
+"""CSV files that open safely in a spreadsheet, and a NumPy archive.
 
+Both take a data set a trial at a time, so that its frames are never all in memory.
+"""
+
+import csv
+import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from cuedid_game.skeleton import Joint
 from cuedid_game.storage.export import dictionary
-from cuedid_game.storage.export.contents import Frames, Row
-from cuedid_game.storage.export.dictionary import ARCHIVED_TABLES, FRAME_ARRAYS, TABLES
-from cuedid_game.storage.tables.writer import open_csv, write_csv
+from cuedid_game.storage.export.dictionary import ARCHIVED_TABLES, FRAME_ARRAYS, TABLES, Frames, Row
 
 JOINT_NAMES = [joint.name.lower() for joint in Joint]
 CSV_FILES = [f"{table}.csv" for table in (*TABLES, "dictionary")]
 
 _POSITION = ",%.5f" * 5 + "\n"
 _EMPTY = {str: "", float: np.nan}
+# Spreadsheets in East Asian locales also take the full-width signs as the start of a formula.
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+class CsvFile:
+    """A table being written."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+
+    def add_rows(self, rows: Iterable[Sequence[object]]) -> None:
+        """None and NaN become empty cells. Text that a spreadsheet would run as a formula gets an apostrophe."""
+        csv.writer(self._file).writerows(map(_cell, row) for row in rows)
+
+    def add_numbers(self, template: str, numbers: np.ndarray) -> None:
+        """Fill ``template``, some lines of our own with % fields, once for each of ``numbers``' first axis.
+
+        Several times as fast as `add_rows`.
+        """
+        text = template * len(numbers) % tuple(numbers.ravel().tolist())
+        self._file.write(text.replace(",nan", ",").replace("\n", "\r\n"))
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with open_csv(path, columns) as table:
+        table.add_rows(rows)
+
+
+@contextmanager
+def open_csv(path: Path, columns: Sequence[str]) -> Iterator[CsvFile]:
+    """Start a table that only its owner can read. The byte-order mark makes Excel read names in any script."""
+    with open(path, "w", encoding="utf-8-sig", newline="", opener=_owner_only) as file:
+        table = CsvFile(file)
+        table.add_rows([columns])
+        yield table
+
+
+def _owner_only(path: str, flags: int) -> int:
+    """An ``opener`` for files that hold biometric data."""
+    return os.open(path, flags, 0o600)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_SIGNS) else value
+    return None if value != value else value
 
 
 class CsvTables:

@@ -3,7 +3,7 @@ import os
 import numpy as np
 import pytest
 
-from cuedid_game.storage.tables.writer import write_csv
+from cuedid_game.storage.export.outputs import write_csv
 
 
 def test_text_stays_text_and_numbers_stay_numbers(tmp_path):
