@@ -29,6 +29,7 @@ FRESH_S = 10.0
 """How long an event waits for a broker. Later, it would switch on a light for someone who has left."""
 CLOSING_S = 2.0
 KEEPALIVE_S = 15
+FIRST_RETRY_S = 1
 LONGEST_RETRY_S = 4
 
 EVENT_TYPES = {"arrival": "arrival", "verdict": "verdict", "run": "verdict", "score": "score", "departure": "departure"}
@@ -120,7 +121,7 @@ class MqttSink:
         if broker.tls:
             client.tls_set_context(broker.tls)
         client.will_set(self._status, "offline", retain=True)
-        client.reconnect_delay_set(max_delay=LONGEST_RETRY_S)
+        client.reconnect_delay_set(FIRST_RETRY_S, LONGEST_RETRY_S)
         client.connect_async(broker.host, broker.port, KEEPALIVE_S)
         client.loop_start()
         self._publisher = Thread(target=self._publish_all, name="mqtt", daemon=True)
