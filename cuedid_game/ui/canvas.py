@@ -68,6 +68,16 @@ class Canvas:
         box = (width, size * typesetting.LINE_HEIGHT)
         return self.place(self.typeset(text, size, colour, box, bold, centred=False), opacity, **anchor)
 
+    def digits(self, text: str, size: float, colour: Colour, topright: Point) -> FRect:
+        """A number that changes with every frame, set sign by sign so that nothing new is typeset."""
+        taken = FRect(topright, (0, 0))
+        for sign in reversed(text):
+            picture = self.typeset(sign, size, colour, (_UNBOUNDED, _UNBOUNDED), True)
+            pitch = size * 0.6 if sign.isdigit() else size * 0.28
+            height = self.place(picture, midtop=(taken.left - pitch / 2, taken.top)).height
+            taken = FRect(taken.left - pitch, taken.top, taken.width + pitch, height)
+        return taken
+
     def shout(
         self, text: str, size: float, colour: Colour, opacity: float, centre: Point, width: float = _UNBOUNDED
     ) -> FRect:
@@ -135,6 +145,11 @@ class Canvas:
     def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
         for start, end in pairwise(points):
             self.capsule(start, end, width / 2, width / 2, colour)
+
+    def thread(self, points: Sequence[Point], colour: Colour, width: float) -> None:
+        """A line that is not smoothed: many times quicker to draw, for what is thin and moves fast."""
+        pixels = [(point[0] * self.scale, point[1] * self.scale) for point in points]
+        pygame.draw.lines(self.surface, colour, False, pixels, self.pixels(width))
 
     def arc(self, centre: Point, radius: float, share: float, colour: Colour, width: float) -> None:
         """``share`` of a circle, clockwise from the top."""

@@ -12,7 +12,7 @@ from cuedid_game.game.cues import STAGE_BOTTOM, STAGE_HALF_WIDTH, STAGE_TOP, Fli
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import project
 from cuedid_game.ui.canvas import Canvas, artwork, glow_picture
-from cuedid_game.ui.theme import WHITE, dim
+from cuedid_game.ui.theme import BLUE, RED, WHITE, dim, mix
 
 _BELOW_HANDS = -0.5
 _FLIP = np.array([1.0, -1.0])
@@ -91,6 +91,32 @@ def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
     canvas.surface.fblits(stars, pygame.BLEND_RGB_ADD)
     if brightness < 0.99:
         canvas.surface.fill(dim(WHITE, brightness), special_flags=pygame.BLEND_RGB_MULT)
+
+
+def draw_rush(canvas: Canvas, flown: float, speed: float) -> None:
+    """Stars that stream out from the middle, the longer the greater the ``speed``. ``flown`` is its sum over time."""
+    middle = Vector2(canvas.rect.centerx, canvas.rect.height * 0.42)
+    for direction, phase, nearness in _STARS[:44]:
+        out = (phase + flown * (0.1 + 0.12 * nearness)) % 1
+        way = Vector2(canvas.rect.width * 0.56, 0).rotate(360 * direction)
+        tail, head = (middle + way * (0.3 + 0.7 * share**2) for share in (out, out + 0.03 * speed))
+        if head.y < canvas.rect.height * _HORIZON:
+            canvas.thread([tail, head], dim(mix(BLUE, WHITE, 0.55), 0.25 + 0.5 * out), 1 + 2 * out)
+
+
+def draw_alarm(canvas: Canvas, strength: float) -> None:
+    """Red light from the screen's sides. The middle stays as it is, so nothing flashes."""
+    width, height = canvas.surface.size
+    left, right = _side_lights(canvas.pixels(170), height, round(8 * strength) / 8)
+    canvas.surface.fblits([(left, (0, 0)), (right, (width - right.width, 0))], pygame.BLEND_RGB_ADD)
+
+
+@lru_cache(maxsize=9)
+def _side_lights(width: int, height: int, strength: float) -> tuple[pygame.Surface, pygame.Surface]:
+    light = glow_picture(width, RED, 0.7 * strength)
+    halves = (light.subsurface(x, width, width, 1) for x in (width, 0))
+    left, right = (pygame.transform.scale(half, (width, height)) for half in halves)
+    return left, right
 
 
 @lru_cache(maxsize=2)
