@@ -246,7 +246,9 @@ def main():
     nebula(np.random.default_rng(4)).save(folder / "nebula.jpg", quality=92, subsampling=0)
     twin = Rock(np.random.default_rng(N_ROCKS), (150, 110, 235), (150, 90, 255), (200, 110, 255))
     badges().save(folder / "badges.webp", quality=92)
-    sheet([*rocks, twin, Crystal(np.random.default_rng(1)), Mine()]).save(folder / "asteroids.webp", quality=55, alpha_quality=50)
+    sheet([*rocks, twin, Crystal(np.random.default_rng(1)), Mine()]).save(
+        folder / "asteroids.webp", quality=55, alpha_quality=50
+    )
     logo(rocks[0]).save(folder / "logo.webp", quality=92)
 
 

@@ -125,7 +125,7 @@ def draw_trial(canvas: Canvas, viewport: Viewport, trial: Trial, hud: Hud | None
         _draw_words(canvas, f"+{hud.gained}" if hud.gained else _("Hit!"), GOLD, centre, radius, age)
 
 
-def draw_fate(canvas: Canvas, viewport: Viewport, fate: Fate, time_s: float, with_words: bool = True) -> None:
+def draw_fate(canvas: Canvas, viewport: Viewport, fate: Fate, time_s: float) -> None:
     """Show what came of a round's asteroid. Only a hit sparkles."""
     if (age := _age(fate.time_s, time_s)) is None:
         return
@@ -138,8 +138,6 @@ def draw_fate(canvas: Canvas, viewport: Viewport, fate: Fate, time_s: float, wit
         draw_kind(canvas, away, radius * (1 - age / 0.27), kind, time_s, _variant(asteroid.flight))
     if fate.ending == Ending.MISSED and 0.1 < age < 0.8:
         canvas.cross(centre, radius * 0.9 * ramp((age - 0.1) / 0.15) * ramp((0.8 - age) / 0.2), RED)
-    if not with_words:
-        return
     if fate.ending == Ending.STRUCK:
         _draw_words(canvas, _("Ouch!"), ROSE, centre, radius, age)
     elif fate.ending == Ending.MISSED and (asteroid.twin is None or asteroid.twin > asteroid.id):
@@ -235,7 +233,9 @@ def _draw_breaking(
         outwards = Vector2(radius, 0).rotate(360 * (index + 0.5) / _N_PIECES)
         at = centre + outwards * (0.55 + (1.6 + 2.4 * speed) * ramp(age)) + (0, 3 * radius * age**2)
         zoom = (1 - 0.5 * age) * radius * canvas.scale / _PIECE_RADIUS_PX
-        canvas.place(pygame.transform.rotozoom(piece, 900 * (spin - 0.5) * age, zoom), min(1, 2.5 - 2.5 * age), center=at)
+        canvas.place(
+            pygame.transform.rotozoom(piece, 900 * (spin - 0.5) * age, zoom), min(1, 2.5 - 2.5 * age), center=at
+        )
 
 
 @lru_cache(maxsize=8)

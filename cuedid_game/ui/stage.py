@@ -20,6 +20,7 @@ _FLIP = np.array([1.0, -1.0])
 _PORTRAIT = (0.46, 0.48, -0.94)
 _HORIZON = 0.84  # How far down the picture the planet begins.
 _NARROWEST = 16 / 9  # A narrower screen crops the picture, so opening the panel costs no rescaling.
+_STRIP = 32  # pixels
 _STARS = np.random.default_rng(1).random((70, 3)).tolist()
 
 
@@ -106,16 +107,20 @@ def draw_rush(canvas: Canvas, flown: float, speed: float) -> None:
 
 def draw_alarm(canvas: Canvas, strength: float) -> None:
     """Red light from the screen's sides. The middle stays as it is, so nothing flashes."""
-    width, height = canvas.surface.size
-    left, right = _side_lights(canvas.pixels(170), height, round(8 * strength) / 8)
-    canvas.surface.fblits([(left, (0, 0)), (right, (width - right.width, 0))], pygame.BLEND_RGB_ADD)
+    if step := round(8 * strength):
+        width, height = canvas.surface.size
+        left, right = _side_lights(canvas.pixels(170), step / 8)
+        lights = [
+            (light, (x, y)) for light, x in ((left, 0), (right, width - right.width)) for y in range(0, height, _STRIP)
+        ]
+        canvas.surface.fblits(lights, pygame.BLEND_RGB_ADD)
 
 
 @lru_cache(maxsize=9)
-def _side_lights(width: int, height: int, strength: float) -> tuple[pygame.Surface, pygame.Surface]:
+def _side_lights(width: int, strength: float) -> tuple[pygame.Surface, pygame.Surface]:
     light = glow_picture(width, RED, 0.7 * strength)
     halves = (light.subsurface(x, width, width, 1) for x in (width, 0))
-    left, right = (pygame.transform.scale(half, (width, height)) for half in halves)
+    left, right = (pygame.transform.scale(half, (width, _STRIP)) for half in halves)
     return left, right
 
 

@@ -80,6 +80,10 @@ class Fate:
     def is_cleared(self) -> bool:
         return self.ending in (Ending.HIT, Ending.DODGED)
 
+    @property
+    def damage(self) -> int:
+        return DAMAGE.get(self.asteroid.kind, 0) * (self.ending in (Ending.MISSED, Ending.STRUCK))
+
 
 @dataclass(frozen=True)
 class RoundScore:
@@ -168,7 +172,7 @@ class Round(Interruptible):
         """Advance to a later frame, which holds the player or nobody."""
         obstacle = self._arrive(frame)
         if self.over:
-            return None
+            return
         joints = None if obstacle else level(frame.bodies[0].joints, frame.floor)
         stance = None if joints is None else Stance.measure(joints)
         if joints is None or stance is None:
@@ -215,7 +219,7 @@ class Round(Interruptible):
     def _throw(self, target: Target) -> None:
         """Throw when it is time, so that the asteroid arrives on a half beat of the music."""
         if self.clock_s < self._next_s:
-            return None
+            return
         wave, speed = WAVES[self.wave], pace(self.difficulty, self.header.mode)
         kind = self._next_kind or self._thrower.next_kind(wave)
         approach_s, half_beat_s, began_s = self._approach_s, wave.beat_s / 2, self.wave * WAVE_S
@@ -223,7 +227,7 @@ class Round(Interruptible):
         aftermath_s = approach_s + ARM_REST_S if kind == AsteroidKind.ICE else 0.0
         if meet_s + aftermath_s + 0.6 * approach_s > began_s + WAVE_S:
             self._next_kind = AsteroidKind.ROCK
-            return None
+            return
         thrown = self._thrower.throw(kind, target, self._time_s + meet_s - self.clock_s, approach_s)
         if not thrown:
             self._next_kind = AsteroidKind.ROCK
@@ -247,7 +251,7 @@ class Round(Interruptible):
         kind, flight, latency_s = asteroid.kind, asteroid.flight, self.header.protocol.latency_s
         now_s = self._time_s - latency_s
         if now_s < flight.start_s + _SHARD_SAFE_S * (kind == AsteroidKind.SHARD):
-            return None
+            return
         times = before_s - latency_s, now_s
         if kind == AsteroidKind.MINE:
             wide = replace(flight, radius_m=flight.radius_m + _HEAD_RADIUS * target.stance.height_m)
@@ -262,7 +266,7 @@ class Round(Interruptible):
                 self._end(asteroid, Ending.HIT)
                 if kind == AsteroidKind.ICE:
                     self.asteroids += tuple(self._thrower.split(asteroid, target, now_s, self._approach_s))
-                return None
+                return
         if now_s >= flight.end_s:
             endings = {AsteroidKind.MINE: Ending.DODGED, AsteroidKind.HEART: Ending.PASSED}
             self._end(asteroid, endings.get(kind, Ending.MISSED))
@@ -274,7 +278,7 @@ class Round(Interruptible):
             self.shield = min(self.shield + MENDING * (asteroid.kind == AsteroidKind.HEART), FULL_SHIELD)
             self.difficulty = min(self.difficulty + HARDER, HARDEST)
         elif ending != Ending.PASSED:
-            self.shield = max(self.shield - DAMAGE.get(asteroid.kind, 0), 0)
+            self.shield = max(self.shield - fate.damage, 0)
             self.difficulty = max(self.difficulty - EASIER, EASIEST)
             self._is_wave_perfect = False
         if ending != Ending.PASSED:
