@@ -1,4 +1,4 @@
-"""``cuedid cues``, ``protocol`` and ``rehearse``: preparing a study."""
+"""``cuedid cues`` and ``cuedid protocol``: check the files of a study."""
 
 import json
 from pathlib import Path
@@ -77,32 +77,6 @@ def protocol(
         with private_file(out.expanduser()) as draft:
             draft.write_text(text + "\n", encoding="utf-8")
     emit(settings, text, as_json)
-
-
-@commands.command()
-def rehearse(
-    file: Annotated[Path, typer.Argument(help="A protocol file with a schedule.")],
-    data: Annotated[Path, typer.Option("--data", metavar="DIR", help="A new folder for the simulated study.")],
-    people: Annotated[int, typer.Option(metavar="N", min=2, max=1000, help="How many take part.")] = 6,
-    method: MethodOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Let simulated people play every visit of a protocol, to try out its design and its report."""
-    from cuedid_game.app import rehearsal
-    from cuedid_game.app.study import read_study
-    from cuedid_game.paths import data_folder
-    from cuedid_game.storage.store import Store
-
-    study, counts = read_study(file, method=method), {}
-    with Store(data_folder(data)) as store:
-        for day, sessions in rehearsal.rehearse(store, study, people):
-            counts[day] = len(sessions)
-            tell(f"Day {day}: {len(sessions)} sessions.")
-    text = (
-        f"{people} simulated people played {sum(counts.values())} sessions. They say nothing about accuracy on people. "
-        f"For the report: cuedid evaluate --data {data}"
-    )
-    emit({"simulated": True, "people": people, "sessions_by_day": counts, "data": store.folder}, text, as_json)
 
 
 def _toml_lines(table: dict, place: str = "") -> list[str]:

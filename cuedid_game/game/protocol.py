@@ -304,11 +304,6 @@ class Protocol(Document):
         identification = self.identification.model_copy(update=changes)
         return self.model_copy(update={"cues": condition.cues or self.cues, "identification": identification})
 
-    def check_loaded(self) -> None:
-        """Refuse a protocol whose code was not named on the command line, before anyone has played."""
-        for name in (None, *(condition.name for condition in self.condition)):
-            self.under(name).identification.check_loaded()
-
     def with_method(self, method: str) -> Self:
         """The protocol with a method that the user typed. If a condition names it, it is loaded for that one alone."""
         settings = self.identification.with_method(method)
