@@ -1,19 +1,61 @@
 """Choosing the source. It is remembered, and never changed without the user's word."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from cuedid_game.app.recordings import open_file
 from cuedid_game.app.station import Script, Station
 from cuedid_game.app.view import Mood, Page
-from cuedid_game.sources.choose import open_source
+from cuedid_game.errors import CuedIdError
+from cuedid_game.skeleton import Track
+from cuedid_game.sources.recorded import FileBodies, RecordedSource, RecordedWalkers
+from cuedid_game.sources.registry import Spec
 from cuedid_game.sources.source import Source, SourceError
+from cuedid_game.storage.session_file import is_session_file, read_session
 
 SETTING = "source"
 USUAL = "kinect"
 DEMO = "demo"
 OFFERS = {"Mouse": "pointer", "Webcam": "webcam", "Kinect": "kinect"}
 QUESTION = "How would you like to play?"
+FEWEST_FRAMES = 15  # A body seen in fewer is a slip of the tracker.
+
+
+def open_source(spec: str, walkers: bool = False, rounds: int | None = 1) -> Source:
+    """Open the source that a ``--source`` text names.
+
+    With ``walkers``, ``sim:1,2,3`` are people who walk by ``rounds`` times, and a file may hold a crowd.
+    """
+    return Spec.parse(spec).open(walkers, rounds, (lambda path: open_walks([path])) if walkers else _play_file)
+
+
+def open_walks(paths: Sequence[Path]) -> RecordedWalkers:
+    """Several files as one source, with all their bodies."""
+    return RecordedWalkers([_read_bodies(path.expanduser()) for path in paths])
+
+
+def _play_file(path: Path) -> Source:
+    session = open_file(path).session
+    return RecordedSource(session.track, session.header.source, session.header.camera)
+
+
+def _read_bodies(path: Path) -> FileBodies:
+    if is_session_file(path):
+        session = read_session(path).session
+        if not len(session.track):
+            raise CuedIdError(f"{path} holds no frames. Give a recording of someone walking.")
+        return FileBodies(path, session.header.source, [("", session.track)], session.header.camera)
+
+    from cuedid_game.storage.tables.reader import read_recording
+    from cuedid_game.storage.tables.sessions import choose_kind
+
+    recording = read_recording(path)
+    takes = [take for take in recording.takes if take.clip.states.any(axis=1).sum() >= FEWEST_FRAMES]
+    if not takes:
+        raise CuedIdError(f"{path} shows no body for {FEWEST_FRAMES} frames or more. Give a recording of a walk.")
+    return FileBodies(path, choose_kind(recording), [(take.body, Track.from_clip(take.clip)) for take in takes])
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from cuedid_game.app.connecting import SETTING, USUAL
+from cuedid_game.app.connecting import SETTING, USUAL, open_source
 from cuedid_game.app.feed import SOURCE_NAMES
-from cuedid_game.app.recordings import open_any_source
 from cuedid_game.app.study import read_study
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.lock import BodyLock
@@ -48,7 +47,7 @@ def examine(
     folder: Path,
     spec: str | None,
     describe_display: Callable[[], str] | None,
-    opener: Callable[[str], Source] = open_any_source,
+    opener: Callable[[str], Source] = open_source,
     tell: Callable[[str], None] = lambda message: None,
 ) -> list[Finding]:
     """Check the source of ``spec`` (by default the one that the game would use), the display and the store.

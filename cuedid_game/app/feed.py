@@ -2,23 +2,25 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from cuedid_game.app.texts import N_, _
 from cuedid_game.game.body import SHOULDERS
-from cuedid_game.game.lock import BodyLock
+from cuedid_game.game.lock import BodyLock, Crowd, GuessFilter
 from cuedid_game.skeleton import Frame, SourceKind, Tracking
-from cuedid_game.sources.source import Scene, Source
+from cuedid_game.sources.source import Scene, Source, Trouble
 
 LOOK_AHEAD_S = 0.1  # how far drawing may run past the last frame
 MOST_FRAMES_AT_ONCE = 8
 
 SOURCE_NAMES = {
-    SourceKind.KINECT: "Kinect",
-    SourceKind.KINECT_V1: "Kinect v1",
-    SourceKind.WEBCAM: "Webcam",
-    SourceKind.POINTER: "Mouse",
-    SourceKind.SIMULATED: "Simulated player",
+    SourceKind.KINECT: N_("Kinect"),
+    SourceKind.KINECT_V1: N_("Kinect v1"),
+    SourceKind.WEBCAM: N_("Webcam"),
+    SourceKind.POINTER: N_("Mouse"),
+    SourceKind.SIMULATED: N_("Simulated player"),
 }
 
 
@@ -32,20 +34,36 @@ class Feed:
         self.hold = False
         self.latest: Frame | None = None
         self.time_s = -np.inf
+        self._everyone = False
+        self._guesses = GuessFilter()
         self._n_bodies = 0
         self._recent_times: deque[float] = deque(maxlen=60)
+
+    @property
+    def crowd(self) -> Crowd:
+        """What everyone in view is doing."""
+        return self.lock.crowd
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the source is silent, in the language of the screen."""
+        return trouble_text(self.source.trouble) if self.source.trouble else None
+
+    def follow_everyone(self) -> None:
+        """From now on, let every body through as it was measured. Nobody is then the player."""
+        self._everyone, self.lock = True, BodyLock()
 
     def frames(self, elapsed_s: float, scene: Callable[[], Scene]) -> Iterator[Frame]:
         """The frames that arrived in the ``elapsed_s`` since the last call. ``scene`` is asked before each."""
         self.time_s += elapsed_s * self.speed
         n_frames = 0
-        while self._is_due(n_frames) and (frame := self.source.poll(scene())):
+        while self._is_due(n_frames) and (frame := self.source.poll(shown := scene())):
             n_frames += 1
             if not np.isfinite(frame.time_s) or (self.latest and frame.time_s <= self.latest.time_s):
                 continue
             self._n_bodies = len(frame.bodies)
             self._recent_times.append(frame.time_s)
-            self.latest = self.lock.follow(frame, hold=self.hold)
+            self.latest = self._select(frame, shown)
             if self.source.live or self.time_s == -np.inf:
                 self.time_s = max(self.time_s, frame.time_s)
             yield self.latest
@@ -60,10 +78,21 @@ class Feed:
         rate = (len(times) - 1) / (times[-1] - times[0])
         return {"Frame rate": f"{rate:.0f} Hz", "In view": str(self._n_bodies), **frame_health(frame)}
 
+    def _select(self, frame: Frame, scene: Scene) -> Frame:
+        if self._everyone or type(self.lock) is not BodyLock:
+            self.crowd.watch(frame)
+            return frame
+        frame = self.lock.follow(frame, hold=self.hold, cued=bool(scene.flight or scene.asteroids))
+        return self._guesses.apply(frame, self.source.camera)
+
     def _is_due(self, n_frames: int) -> bool:
         if self.source.live:
             return n_frames < MOST_FRAMES_AT_ONCE
         return self.latest is None or self.latest.time_s < self.time_s
+
+
+def trouble_text(trouble: Trouble) -> str:
+    return str(replace(trouble, text=_(trouble.text)))
 
 
 def frame_health(frame: Frame) -> dict[str, str]:

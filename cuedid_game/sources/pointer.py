@@ -8,12 +8,12 @@ from cuedid_game.game.body import AVERAGE_ADULT, HALF_WIDTH
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import LIMB_JOINTS, Body, Frame, Joint, Limb, SourceKind, Tracking
-from cuedid_game.sources.heartbeat import Clock
-from cuedid_game.sources.simulated.anatomy import articulate, bend
-from cuedid_game.sources.simulated.character import Character
-from cuedid_game.sources.source import Scene
+from cuedid_game.sources.live import Clock
+from cuedid_game.sources.simulated.character import Character, articulate, bend
+from cuedid_game.sources.source import Adapter, Scene
 
 _FRAME_S = 1 / 90  # short enough for a new frame at each refresh of a 60 Hz screen
+_LONGEST_STEP_S = 0.1  # While the window is busy, the puppet's time stands still with it.
 _HANDOVER_S = 0.15
 _LOYALTY = 0.15  # limb lengths by which another limb must be nearer to take over
 _FLOOR = (0.0, 1.0, 0.0, -AVERAGE_ADULT.floor_m)
@@ -65,8 +65,8 @@ class PointerSource:
     trouble = None
 
     def __init__(self, clock: Clock = time.perf_counter) -> None:
-        self._clock, self._opened_at = clock, clock()
-        self._time_s = -_FRAME_S
+        self._clock, self._given_at = clock, clock() - 2 * _FRAME_S
+        self._time_s = 0.0
         self._leader: _Limb | None = None
         self._limbs = (
             _Limb(Limb.LEFT_ARM, Joint.SHOULDER_LEFT, Joint.HAND_LEFT, (-0.3, -1, 0.6)),
@@ -76,16 +76,17 @@ class PointerSource:
         )
 
     def poll(self, scene: Scene) -> Frame | None:
-        time_s = self._clock() - self._opened_at
-        if time_s < self._time_s + _FRAME_S:
+        now = self._clock()
+        step_s = min(now - self._given_at, _LONGEST_STEP_S)
+        if step_s < _FRAME_S:
             return None
-        step_s, self._time_s = time_s - self._time_s, time_s
+        self._given_at, self._time_s = now, self._time_s + step_s
         target = _off_body(scene.pointer)
         self._leader = None if target is None else self._nearest(target, scene.mode or PlayMode())
         joints = _REST.copy()
         for limb in self._limbs:
             joints[limb.joints] = limb.move(target if limb is self._leader else None, step_s)
-        return Frame(time_s, (Body.measured(1, joints, np.full(len(joints), Tracking.TRACKED)),), _FLOOR)
+        return Frame(self._time_s, (Body.measured(1, joints, np.full(len(joints), Tracking.TRACKED)),), _FLOOR)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -104,3 +105,6 @@ def _off_body(pointer: tuple[float, float] | None) -> np.ndarray | None:
     point = np.array([*pointer, 1]) * AVERAGE_ADULT.z_m
     beside = abs(point[0] - AVERAGE_ADULT.x_m) > HALF_WIDTH * AVERAGE_ADULT.height_m
     return point if beside or point[1] > _REST[Joint.HEAD, 1] else None
+
+
+POINTER = Adapter("pointer", "pointer", lambda _: PointerSource(), SourceKind.POINTER, offered=True, sees_walkers=False)

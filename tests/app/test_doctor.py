@@ -8,7 +8,7 @@ from cuedid_game.app.doctor import Status, examine
 from cuedid_game.cli.main import app
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import SourceKind, Track
-from cuedid_game.sources.kinect.source import NO_SENSOR
+from cuedid_game.sources.kinect import NO_SENSOR
 from cuedid_game.sources.recorded import RecordedSource
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor

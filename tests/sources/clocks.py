@@ -9,3 +9,10 @@ class ManualClock:
 
     def advance(self, seconds):
         self.now += seconds
+
+
+class Inline:
+    """Stands in for a `Worker`: each message is worked out when it is asked for, in this process."""
+
+    def __init__(self, messages):
+        self.receive, self.close = messages.__next__, messages.close

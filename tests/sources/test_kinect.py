@@ -7,12 +7,12 @@ import sysconfig
 import numpy as np
 import pytest
 
+from cuedid_game.app.connecting import open_source
 from cuedid_game.skeleton import Frame
-from cuedid_game.sources.choose import open_source
-from cuedid_game.sources.kinect import definitions
-from cuedid_game.sources.kinect.source import NO_FRAMES, NO_SENSOR, STARTING, UNPLUGGED, KinectSource
+from cuedid_game.sources import kinect
+from cuedid_game.sources.kinect import NO_FRAMES, NO_SENSOR, RESTARTING, STARTING, UNPLUGGED, UPDATING, kinect_source
 from cuedid_game.sources.source import Scene, SourceError
-from tests.sources.clocks import ManualClock
+from tests.sources.clocks import Inline, ManualClock
 
 
 class Rig:
@@ -22,7 +22,7 @@ class Rig:
         self.plugged, self.broken, self.n_openings = True, False, 0
         self.time_s, self.step_s = 500.0, 1 / 30
         self.clock, self.frames = ManualClock(), []
-        self.source = KinectSource(self, self.clock)
+        self.source = kinect_source(lambda: Inline(kinect.read_kinect(self, self.clock)), self.clock)
 
     def open(self):
         self.n_openings += 1
@@ -60,7 +60,8 @@ def test_an_absent_sensor_is_given_time_to_start_and_is_found_later():
     rig = Rig()
     rig.plugged = False
     assert (rig.run(2), rig.source.trouble) == ({False}, STARTING)
-    assert (rig.run(5), rig.source.trouble) == ({False}, NO_SENSOR)
+    assert (rig.run(60), rig.source.trouble, rig.n_openings) == ({False}, UPDATING, 1)
+    assert (rig.run(10), rig.source.trouble) == ({False}, NO_SENSOR)
     rig.plugged = True
     assert (rig.run(1), rig.source.trouble) == ({True}, None)
 
@@ -96,10 +97,31 @@ def test_a_failing_driver_is_named_and_reopened():
     rig.run(1)
     rig.broken = True
     assert rig.run(3) == {False}
-    assert "0x80004005" in rig.source.trouble.text
+    assert "0x80004005" in str(rig.source.trouble)
     rig.broken = False
     rig.run(1.2)
     assert rig.run(1) == {True}
+
+
+def test_one_failed_frame_is_skipped():
+    rig = Rig()
+    rig.run(1)
+    rig.broken = True
+    rig.run(0.1)
+    rig.broken = False
+    rig.run(5)
+    assert ({frame.signal for frame in rig.frames}, rig.n_openings) == ({True}, 1)
+
+
+def test_a_sensor_that_keeps_restarting_is_given_the_cure_for_that():
+    rig, troubles = Rig(), []
+    for running_s in (5, 12, 60):
+        rig.plugged = True
+        rig.run(running_s)
+        rig.plugged = False
+        rig.run(2)
+        troubles.append(rig.source.trouble)
+    assert troubles == [UNPLUGGED, RESTARTING, UNPLUGGED]
 
 
 def no_library(name):
@@ -109,19 +131,18 @@ def no_library(name):
 @pytest.mark.parametrize(
     ("platform", "build", "load_library", "message"),
     [
-        ("linux", "linux-x86_64", None, definitions.WRONG_PLATFORM),
-        ("win32", "win32", None, definitions.WRONG_PYTHON),
-        ("win32", "win-arm64", None, definitions.WRONG_PYTHON),
-        ("win32", "win-amd64", no_library, definitions.NO_SDK),
-        ("win32", "win-amd64", str, definitions.NO_PACKAGE),
+        ("linux", "linux-x86_64", None, kinect.WRONG_PLATFORM),
+        ("win32", "win32", None, kinect.WRONG_PYTHON),
+        ("win32", "win-arm64", None, kinect.WRONG_PYTHON),
+        ("win32", "win-amd64", no_library, kinect.NO_SDK),
+        ("win32", "win-amd64", str, kinect.NO_PACKAGE),
     ],
 )
 def test_each_missing_piece_has_its_own_cure(monkeypatch, platform, build, load_library, message):
-    definitions.load_definitions.cache_clear()
     with monkeypatch.context() as patch, pytest.raises(SourceError) as refusal:
         patch.setattr(sys, "platform", platform)
         patch.setattr(sysconfig, "get_platform", lambda: build)
         patch.setattr(ctypes, "WinDLL", load_library, raising=False)
-        patch.setattr(definitions, "find_spec", lambda name: None)
+        patch.setattr(kinect, "find_spec", lambda name: None)
         open_source("kinect")
     assert str(refusal.value) == message

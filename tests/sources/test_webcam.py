@@ -4,20 +4,31 @@ import hashlib
 import sys
 from collections import deque
 from itertools import islice
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
-from cuedid_game.skeleton import Joint, Tracking, project
+from cuedid_game.game.lock import BodyLock
+from cuedid_game.skeleton import Frame, Joint, Tracking, project
+from cuedid_game.sources.live import HUNG_S
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.source import Scene, SourceError
 from cuedid_game.sources.webcam import capture
-from cuedid_game.sources.webcam.capture import NO_CAMERA, STARTING, Sighting
+from cuedid_game.sources.webcam.capture import (
+    ASKING,
+    MODEL_VARIABLE,
+    NO_CAMERA,
+    STARTING,
+    Controls,
+    Snapshot,
+    fetch_model,
+    given_model,
+)
 from cuedid_game.sources.webcam.landmarks import Follower, Pose, camera_of
-from cuedid_game.sources.webcam.model import MODEL_VARIABLE, fetch_model, given_model
-from cuedid_game.sources.webcam.source import HUNG_S, WebcamSource
+from cuedid_game.sources.webcam.source import WebcamSource
 from tests.sources.clocks import ManualClock
 
 CAMERA = camera_of(640, 480)
@@ -39,7 +50,8 @@ def pose_of(joints, visibility=1.0):
 
 def follow(poses):
     follower = Follower()
-    return [pose and follower.body(pose, CAMERA, number / 30) for number, pose in enumerate(poses)]
+    frames = [follower.frame(number / 30, (640, 480), [pose] if pose else []) for number, pose in enumerate(poses)]
+    return [frame.bodies[0] if frame.bodies else None for frame in frames]
 
 
 def test_a_body_is_put_back_where_it_stood():
@@ -75,12 +87,45 @@ def test_the_id_changes_whenever_the_person_may_have(n_missing, place, tracking_
     assert (bodies[2].tracking_id, bodies[-1].tracking_id) == (1, tracking_id)
 
 
-def test_a_camera_that_stops_is_released_and_opened_again(monkeypatch):
-    opencv = Mock()
-    opencv.VideoCapture().read.side_effect = [(True, "first"), (False, None), (True, "second")]
+def test_two_people_keep_their_ids_in_any_order_and_one_found_twice_is_one():
+    follower, left, right = Follower(), pose_of(standing(-0.6)), pose_of(standing(0.6))
+    for number, poses in enumerate([(left, right), (right, left)] * 2 + [(right, right, left)]):
+        bodies = follower.frame(number / 30, (640, 480), poses).bodies
+    assert [(body.tracking_id, round(float(body.joints[0, 0]), 1)) for body in bodies] == [(2, 0.6), (1, -0.6)]
+
+
+def test_a_child_before_a_wide_lens_seems_far_away_and_is_still_the_player():
+    body = follow([pose_of(standing(0.3, 9))] * 3)[-1]
+    assert BodyLock().follow(Frame(0, (body,))).bodies == (body,)
+
+
+@pytest.fixture
+def opencv(monkeypatch):
+    opencv, lister = Mock(), Mock()
+    lister.enumerate_cameras.return_value = [SimpleNamespace(index=2, name="USB"), SimpleNamespace(index=0, name="Lid")]
     monkeypatch.setitem(sys.modules, "cv2", opencv)
+    monkeypatch.setitem(sys.modules, "cv2_enumerate_cameras", lister)
     monkeypatch.setattr(capture, "_RETRY_S", 0)
-    (_, first), trouble, (_, second) = islice(capture._camera(0), 3)
+    return opencv
+
+
+def test_the_cameras_are_listed_and_an_empty_first_read_is_forgiven(opencv):
+    opencv.VideoCapture().read.side_effect = [(False, None), (True, "first")]
+    cameras, (_, first) = islice(capture._camera(0), 2)
+    assert (list(cameras.items()), first) == ([(0, "Lid"), (2, "USB")], "first")
+    opencv.VideoCapture().set.assert_called_once_with(opencv.CAP_PROP_BUFFERSIZE, 2)
+
+
+@pytest.mark.parametrize(("platform", "trouble"), [("darwin", ASKING), ("linux", NO_CAMERA)])
+def test_a_mac_is_given_time_to_ask_for_permission(opencv, monkeypatch, platform, trouble):
+    opencv.VideoCapture().isOpened.return_value = False
+    monkeypatch.setattr(capture, "sys", SimpleNamespace(platform=platform))
+    assert list(islice(capture._camera(0), 2))[1] == trouble
+
+
+def test_a_camera_that_stops_is_released_and_opened_again(opencv):
+    opencv.VideoCapture().read.side_effect = [(True, "first"), *[(False, None)] * 20, (True, "second")]
+    _, (_, first), trouble, _, (_, second) = islice(capture._camera(0), 5)
     assert (first, trouble, second) == ("first", NO_CAMERA, "second")
     assert opencv.VideoCapture().release.call_count == 1
 
@@ -90,7 +135,7 @@ class Rig:
 
     def __init__(self):
         self.messages, self.n_closed, self.clock = deque(), 0, ManualClock()
-        self.source = WebcamSource(lambda: self, self.clock)
+        self.source = WebcamSource(lambda: self, Controls(), self.clock)
 
     def receive(self):
         message = self.messages.popleft() if self.messages else None
@@ -110,19 +155,19 @@ class Rig:
 def test_a_camera_starts_fails_and_comes_back():
     rig = Rig()
     assert (rig.after(1).signal, rig.source.trouble) == (False, STARTING)
-    assert (rig.after(1, Sighting(0, (1280, 720), None)).signal, rig.source.trouble) == (True, None)
+    assert (rig.after(1, Snapshot(0, (1280, 720))).signal, rig.source.trouble) == (True, None)
     assert rig.source.camera.half_width / rig.source.camera.half_height == pytest.approx(16 / 9)
     assert rig.after(0.1) is None
     assert (rig.after(1).signal, rig.source.trouble) == (False, NO_CAMERA)
-    assert rig.after(1, Sighting(9, (1280, 720), None)).time_s == pytest.approx(4.1)
+    assert rig.after(1, Snapshot(9, (1280, 720))).time_s == pytest.approx(4.1)
 
 
 @pytest.mark.parametrize(("seconds", "message"), [(1, EOFError()), (HUNG_S + 1, None)], ids=["crash", "hang"])
 def test_a_dead_process_is_replaced(seconds, message):
     rig = Rig()
-    rig.after(1, Sighting(5, (640, 480), None))
+    rig.after(1, Snapshot(5, (640, 480)))
     assert (rig.after(seconds, message).signal, rig.n_closed) == (False, 1)
-    assert rig.after(1, Sighting(0, (640, 480), None)).signal
+    assert rig.after(1, Snapshot(0, (640, 480))).signal
 
 
 def test_a_process_that_never_worked_is_an_error():
@@ -131,7 +176,8 @@ def test_a_process_that_never_worked_is_an_error():
 
 
 @pytest.fixture
-def published(tmp_path):
+def published(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "truststore", Mock())
     (tmp_path / "published").write_bytes(b"weights")
     return {"url": (tmp_path / "published").as_uri(), "sha256": hashlib.sha256(b"weights").hexdigest()}
 

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+from cuedid_game.app.connecting import open_source
 from cuedid_game.game.body import Stance
 from cuedid_game.skeleton import Joint, Track, Tracking
-from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.source import Scene, SourceError
-from cuedid_game.sources.webcam.model import given_model
+from cuedid_game.sources.webcam.capture import given_model
 from tests.real_data import real_data
 
 pytestmark = pytest.mark.skipif(not (find_spec("mediapipe") and given_model()), reason="needs mediapipe and its model")

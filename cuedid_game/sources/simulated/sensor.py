@@ -3,15 +3,19 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
+from cuedid_game.game.lock import in_view
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import KINECT_V2, Floor, Joint, Tracking
 from cuedid_game.skeleton.geometry import levelling
-from cuedid_game.sources.simulated.anatomy import rotation
+from cuedid_game.sources.simulated.character import rotation
 
 CAMERA = Camera()
+Legs = Literal["seen", "guessed", "unseen"]
 
 
 def _for_joints(others: float, **parts: float) -> np.ndarray:
@@ -26,48 +30,88 @@ _INFERRED = _for_joints(0.0, elbow=0.002, wrist=0.003, hand=0.004, hand_tip=0.01
 _INFERRED_JITTER_M = 0.012
 _DROPPED = 0.005
 
+# How a real sensor guessed at legs below its view: bones of a stock length that mostly hang straight down in its own
+# axes and wander a little, and a leg that for a quarter of the time snaps up to fold under the hip.
+_LEGS = np.array([[12, 13, 14, 15], [16, 17, 18, 19]])  # hip, knee, ankle and foot
+_HANGING_M = np.array([[0.06, -0.40, 0.02], [0.06, -0.37, 0.03], [0.01, -0.04, -0.12]])
+_FOLDED_M = np.array([[0.07, -0.15, -0.36], [0.16, -0.15, 0.30], [0.01, -0.08, -0.10]])
+_WANDER_M = 0.02
+_FOLDING = 0.75
+
 
 @dataclass(frozen=True)
 class Sensor:
-    """The sensor's height, upward tilt and timing. ``noise`` scales jitter, inferred joints and dropped frames."""
+    """A set-up: the sensor's height, upward tilt and timing, and what it sees.
+
+    ``noise`` scales jitter, inferred joints and dropped frames; at 0 the sensor even sees beyond its view.
+    ``smoothing_s`` is the time over which it averages. Without ``finds_floor`` it reports no floor, like a webcam.
+    Legs outside the view are guessed, and ``legs`` hides them wherever they are, as a table would.
+    """
 
     height_m: float = 1.0
     tilt_deg: float = 0.0
     rate_hz: float = 30.0
     latency_s: float = 0.0
     noise: float = 1.0
+    smoothing_s: float = 0.0
+    finds_floor: bool = True
+    legs: Legs = "seen"
 
     @cached_property
-    def floor(self) -> Floor:
+    def floor(self) -> Floor | None:
+        return self._plane if self.finds_floor else None
+
+    @cached_property
+    def _plane(self) -> Floor:
         tilt = math.radians(self.tilt_deg)
         return 0.0, math.cos(tilt), math.sin(tilt), self.height_m
+
+    def place(self, x_m: float, z_m: float, heading_deg: float, height_m: float) -> "Placement":
+        """Someone of ``height_m`` on the floor before this sensor."""
+        unlevelled = levelling(None if self.finds_floor else self._plane).T
+        return Placement((x_m, -self.height_m, z_m), heading_deg, height_m, unlevelled)
 
     def ticks(self, first: int, count: int, rng: np.random.Generator) -> np.ndarray:
         """The numbers of the next ``count`` frames that are not dropped."""
         return first - 1 + np.cumsum(1 + (rng.random(count) < self.noise * _DROPPED))
 
-    def measure(self, joints: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def measure(self, joints: np.ndarray, times: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """The camera-space joints and tracking states reported for true, levelled ``joints`` (frames, 25, 3)."""
-        joints = joints @ levelling(self.floor)
-        inferred = ~in_view(joints) | (rng.random((len(joints), KINECT_V2.n_joints)) < self.noise * _INFERRED)
+        joints = joints @ levelling(self._plane)
+        hidden = ~in_view(joints, CAMERA) & (self.noise > 0)
+        hidden[:, _LEGS[:, 1:]] |= self.legs != "seen"
+        if hidden[:, _LEGS[:, 1:]].any():
+            _guess_legs(joints, hidden, times)
+        inferred = hidden | (rng.random((len(joints), KINECT_V2.n_joints)) < self.noise * _INFERRED)
         jitter_m = self.noise * np.where(inferred, _INFERRED_JITTER_M, _JITTER_M)
         states = np.where(inferred, Tracking.INFERRED, Tracking.TRACKED).astype(np.uint8)
+        if self.legs == "unseen":
+            states[:, _LEGS[:, 1:]] = Tracking.UNSEEN
+        jitter_m[hidden] = self.noise * _JITTER_M[Joint.WRIST_LEFT]  # A lasting guess is steady.
+        jitter_m /= math.sqrt(1 + self.smoothing_s * self.rate_hz)
         return joints + jitter_m[..., None] * rng.normal(size=joints.shape), states
 
 
-def in_view(points: np.ndarray) -> np.ndarray:
-    x, y, z = np.moveaxis(points, -1, 0)
-    return (np.abs(x) < CAMERA.half_width * z) & (np.abs(y) < CAMERA.half_height * z)
+def _guess_legs(joints: np.ndarray, hidden: np.ndarray, times: np.ndarray) -> None:
+    """Replace the ``hidden`` joints of the legs with guesses, which owe nothing to where the legs are."""
+    for side, leg in enumerate(_LEGS):
+        waves = np.sin(np.outer(times, (0.43, 0.71, 1.13)) * (1 + 0.23 * side) + (4.0, 5.0, side))
+        folded = hidden[:, leg[1]] & (waves[:, 0] + waves[:, 1] > _FOLDING)
+        bones = np.where(folded[:, None, None], _FOLDED_M, _HANGING_M) * (2 * side - 1, 1, 1)
+        for bone, (parent, child) in enumerate(pairwise(leg)):
+            guess = joints[:, parent] + bones[:, bone] + _WANDER_M * waves * (1, 0.2, 1)
+            joints[:, child] = np.where(hidden[:, child, None], guess, joints[:, child])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Placement:
     """Joins body space to levelled camera space. At a ``heading_deg`` of 0 the person faces along the sensor's axis,
-    towards it; at 90 they have turned to their left."""
+    towards it; at 90 they have turned to their left. ``screen_to_room`` removes any tilt that the game cannot see."""
 
     origin_m: tuple[float, float, float]
     heading_deg: float
     height_m: float
+    screen_to_room: np.ndarray
 
     @cached_property
     def _turn(self) -> np.ndarray:

@@ -6,11 +6,11 @@ from itertools import count
 
 import numpy as np
 
+from cuedid_game.game.lock import in_view
 from cuedid_game.skeleton import Body, Clip, Frame, Joint, SourceKind
-from cuedid_game.sources.simulated.anatomy import ANKLES, ARMS, FEET, SIDES, Control, articulate
-from cuedid_game.sources.simulated.character import Character
-from cuedid_game.sources.simulated.movement import ease
-from cuedid_game.sources.simulated.sensor import CAMERA, Placement, Sensor, in_view
+from cuedid_game.sources.simulated.character import ANKLES, ARMS, FEET, SIDES, Character, Control, articulate
+from cuedid_game.sources.simulated.response import ease
+from cuedid_game.sources.simulated.sensor import CAMERA, Sensor
 from cuedid_game.sources.source import Scene
 
 _STANCE = 0.6  # the share of a stride that a foot spends on the floor
@@ -55,14 +55,14 @@ def simulated_walk(
     character = Character.from_seed(seed).on_a_day(rng)
     if heading_deg is None:
         heading_deg = rng.choice([-90, 90]) + rng.uniform(-15, 15)
-    middle_m = (rng.uniform(-0.4, 0.4), -sensor.height_m, rng.uniform(*_LANES_M))
+    middle = sensor.place(rng.uniform(-0.4, 0.4), rng.uniform(*_LANES_M), heading_deg, character.height_m)
 
     duration_s = _PATH_M / (character.style.pace * character.height_m)
     times = np.arange(0, duration_s, 1 / sensor.rate_hz)
-    joints = Placement(middle_m, heading_deg, character.height_m).to_room(stride(character, times - duration_s / 2))
+    joints = middle.to_room(stride(character, times - duration_s / 2))
     spine = joints[:, Joint.SPINE_MID]
-    seen = in_view(spine) & (spine[:, 2] > _RANGE_M[0]) & (spine[:, 2] < _RANGE_M[1])
-    measured, states = sensor.measure(joints[seen], rng)
+    seen = in_view(spine, CAMERA) & (spine[:, 2] > _RANGE_M[0]) & (spine[:, 2] < _RANGE_M[1])
+    measured, states = sensor.measure(joints[seen], times[seen] + 7 * seed, rng)
     return Clip(measured, times[seen] - times[seen][0], states=states, floor=sensor.floor)
 
 

@@ -1,1 +1,1 @@
-"""A webcam or a video, through mediapipe. Pictures never leave the process that reads them."""
+"""A webcam or a video, through mediapipe. No picture is ever stored."""

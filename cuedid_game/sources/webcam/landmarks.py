@@ -1,19 +1,25 @@
 """From mediapipe's 33 landmarks to a Kinect-like body at its place in the room."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import count
 
 import numpy as np
 
 from cuedid_game.game.records import Camera
-from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Body, Joint, Limb, Tracking
+from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Body, Frame, Joint, Limb, Tracking
 
 N_LANDMARKS = 33
 DIAGONAL_VIEW_DEG = 75.0
 """A webcam does not report its lens. This is typical; a wrong value misjudges distance but not the picture."""
 
 _SURE, _UNSURE = 0.6, 0.3  # of mediapipe's visibility
-_SMALLEST_TRUNK = 0.08  # of the picture's height
+_SMALLEST_TRUNK = 0.05  # of the picture's shorter side: a small child, 3.5 m from a wide lens
+_SMOOTHING_S = 0.2
+_JITTER = 0.1  # trunk lengths
+_TWICE = 0.3  # trunk lengths within which two poses are one person
 _SETTLING_S = 0.3
 _LOST_S = 0.25
 _GLIMPSES = 2  # pictures in which a newcomer may yet be a phantom
@@ -69,48 +75,93 @@ class Pose:
     visibility: np.ndarray
 
 
+@cache
 def camera_of(width: int, height: int) -> Camera:
     per_pixel = math.tan(math.radians(DIAGONAL_VIEW_DEG / 2)) / math.hypot(width, height)
     return Camera(half_width=width * per_pixel, half_height=height * per_pixel)
 
 
-class Follower:
-    """Makes bodies of one camera's poses, and gives a new tracking id whenever the person may have changed."""
+@dataclass(eq=False)
+class _Outline:
+    """A pose as lines of sight (33, 2), with each landmark's depth from the hips, and where the person is."""
 
-    def __init__(self) -> None:
-        self._tracking_id = self._n_sightings = 0
-        self._seen_s = -math.inf
-        self._centre = np.zeros(2)
-        self._distance_m = 1.0
+    rays: np.ndarray
+    depths: np.ndarray
+    visibility: np.ndarray
+    distance_m: float
+    time_s: float
+    tracking_id: int = 0
+    n_sightings: int = 1
 
-    def body(self, pose: Pose, camera: Camera, time_s: float) -> Body | None:
-        """The body in camera space, or None if the pose is too small, too doubtful or too fleeting to be a person."""
+    @classmethod
+    def of(cls, pose: Pose, camera: Camera, time_s: float) -> "_Outline | None":
+        """None if the pose is too small or too doubtful to be a person."""
         rays = (1 - 2 * pose.image) * (camera.half_width, camera.half_height)
         world = pose.world * (-1, -1, 1)
-        inside = ((pose.image >= 0) & (pose.image <= 1)).all(axis=1)
-        visibility = np.where(inside, pose.visibility, 0)
-        centre = rays[_SHOULDERS].mean(axis=0)
-        trunk = math.dist(centre, rays[_HIPS].mean(axis=0))
-        if visibility[_SHOULDERS].min() < _SURE or trunk < _SMALLEST_TRUNK * 2 * camera.half_height:
+        visibility = np.where(((pose.image >= 0) & (pose.image <= 1)).all(axis=1), pose.visibility, 0)
+        if visibility[_SHOULDERS].min() < _SURE:
             return None
-        distance_m = _distance(rays, world, visibility)
-        if not distance_m > 0:
-            return None
+        outline = cls(rays, world[:, 2:], visibility, _distance(rays, world, visibility), time_s)
+        smallest = _SMALLEST_TRUNK * 2 * min(camera.half_width, camera.half_height)
+        return outline if outline.distance_m > 0 and outline.trunk >= smallest else None
 
-        gap_s = time_s - self._seen_s
-        resized = not 1 / _RESIZE < distance_m / self._distance_m < _RESIZE
-        if gap_s > _LOST_S or resized or math.dist(centre, self._centre) > _LEAP * trunk:
-            self._tracking_id, self._n_sightings = self._tracking_id + 1, 0
-            self._distance_m = distance_m
-        self._distance_m += (distance_m - self._distance_m) * min(gap_s / _SETTLING_S, 1)
-        self._seen_s, self._centre = time_s, centre
-        self._n_sightings += 1
-        if self._n_sightings <= _GLIMPSES:
-            return None
+    @property
+    def centre(self) -> np.ndarray:
+        return self.rays[_SHOULDERS].mean(axis=0)
 
-        # Each landmark goes on its line of sight, so that the mirror view is exactly the picture.
-        points = np.column_stack([rays, np.ones(N_LANDMARKS)]) * (self._distance_m + world[:, 2:])
-        return Body.measured(self._tracking_id, _MIXTURE @ points, _states(visibility))
+    @property
+    def trunk(self) -> float:
+        return math.dist(self.centre, self.rays[_HIPS].mean(axis=0))
+
+    def apart(self, other: "_Outline") -> float:
+        """How far the other's shoulders are from these in the picture, in trunk lengths."""
+        return math.dist(self.centre, other.centre) / self.trunk
+
+    def follows(self, last: "_Outline") -> bool:
+        return self.apart(last) <= _LEAP and 1 / _RESIZE < self.distance_m / last.distance_m < _RESIZE
+
+    def settle(self, last: "_Outline") -> None:
+        """Take over the id, and calm the jitter: mediapipe smooths only if it is asked for a single pose."""
+        gap_s = self.time_s - last.time_s
+        self.tracking_id, self.n_sightings = last.tracking_id, last.n_sightings + 1
+        self.distance_m += (last.distance_m - self.distance_m) * max(1 - gap_s / _SETTLING_S, 0)
+        # The farther a landmark has moved, the less it is held back, so a strike is not delayed.
+        moved = np.linalg.norm(self.rays - last.rays, axis=1, keepdims=True) / self.trunk
+        held = np.exp(-gap_s / _SMOOTHING_S - moved / _JITTER)
+        self.rays = self.rays + held * (last.rays - self.rays)
+        self.depths = self.depths + held * (last.depths - self.depths)
+
+    def body(self) -> Body:
+        """Each landmark goes on its line of sight, so that the mirror view is exactly the picture."""
+        points = np.column_stack([self.rays, np.ones(N_LANDMARKS)]) * (self.distance_m + self.depths)
+        return Body.measured(self.tracking_id, _MIXTURE @ points, _states(self.visibility))
+
+
+class Follower:
+    """Makes bodies of one camera's poses, and gives a new tracking id whenever a person may have changed."""
+
+    def __init__(self) -> None:
+        self.camera = camera_of(640, 480)  # until the first picture tells
+        self._ids = count(1)
+        self._known: list[_Outline] = []
+
+    def frame(self, time_s: float, size: tuple[int, int], poses: Sequence[Pose]) -> Frame:
+        """The bodies in a picture of ``size`` pixels, in camera space, but for those too fleeting to be people."""
+        self.camera = camera_of(*size)
+        missing = [last for last in self._known if 0 <= time_s - last.time_s <= _LOST_S]
+        seen: list[_Outline] = []
+        for pose in poses:
+            outline = _Outline.of(pose, self.camera, time_s)
+            if outline is None or any(outline.apart(other) < _TWICE for other in seen):
+                continue
+            if last := min(filter(outline.follows, missing), key=outline.apart, default=None):
+                missing.remove(last)
+                outline.settle(last)
+            else:
+                outline.tracking_id = next(self._ids)
+            seen.append(outline)
+        self._known = seen + missing
+        return Frame(time_s, tuple(outline.body() for outline in seen if outline.n_sightings > _GLIMPSES))
 
 
 def _distance(rays: np.ndarray, world: np.ndarray, visibility: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 import pytest
 
-from cuedid_game.sources.choose import open_source
+from cuedid_game.app.connecting import open_source
 from cuedid_game.sources.source import SourceError
 
 

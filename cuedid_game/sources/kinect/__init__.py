@@ -1,1 +1,0 @@
-"""The Kinect v2, through pykinect2."""
