@@ -314,5 +314,7 @@ def _read(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise CuedIdError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise CuedIdError(f"{str(path)!r} cannot be the name of a file.") from error
     except OSError as error:
         raise CuedIdError(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,5 +1,6 @@
 """The settings of a study and of one player's game, and reading them from the TOML that people edit."""
 
+import json
 import re
 import tomllib
 import unicodedata
@@ -43,6 +44,7 @@ class Document(BaseModel):
         """Read a record, or report every fault in it at once. ``origin`` names the file in messages."""
         try:
             table = tomllib.loads(unicodedata.normalize("NFC", text))
+            repr(table)  # Dotted keys and hexadecimal numbers pass the parser's limits, and would fail in a message.
         except tomllib.TOMLDecodeError as error:
             # Quoting the line shows characters that an editor hides, such as a no-break space.
             lines = [repr(text.split("\n")[int(number) - 1]) for number in re.findall(r"at line (\d+)", str(error))]
@@ -62,6 +64,23 @@ class Document(BaseModel):
             raise CuedIdError(f"{origin} cannot be used:{faults}") from error
 
 
+def _toml_lines(table: dict, place: str = "") -> list[str]:
+    """JSON's strings, numbers, lists of numbers and truth values are TOML's too. Tables must come after them."""
+    values, tables = [], []
+    for key, value in table.items():
+        if isinstance(value, dict):
+            tables += ["", f"[{place}{key}]", *_toml_lines(value, f"{place}{key}.")]
+        elif key == "condition":
+            for condition in value:
+                differences = {name: setting for name, setting in condition.items() if setting is not None}
+                tables += ["", f"[[{key}]]", *_toml_lines(differences, f"{key}.")]
+        else:
+            values.append(
+                f"# {key} is not set" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            )
+    return values + tables
+
+
 def _describe(fault: Mapping[str, Any], table: Any) -> str:
     """Say where a fault is, calling an entry of a list by its id or name where it has one."""
     places: list[str] = []
@@ -74,6 +93,8 @@ def _describe(fault: Mapping[str, Any], table: Any) -> str:
             table = table.get(step) if isinstance(table, dict) else None
             places.append(step)
     reason = _REASONS.get(fault["type"], fault["msg"])
+    if fault["type"] == "tuple_type":
+        reason = f"write [[{places[-1]}]] above each one" if isinstance(table, dict) else "give a list, such as [1, 2]"
     return ": ".join([*places, reason.removeprefix("Value error, ")])
 
 
@@ -288,6 +309,10 @@ class Protocol(Document):
         chosen = self.identification.full_set
         return bool(self.schedule.days or self.condition) if chosen is None else chosen
 
+    def to_toml(self) -> str:
+        """Every setting, as a file that reads back the same."""
+        return "\n".join(_toml_lines(self.model_dump(mode="json")))
+
     def condition_named(self, name: str) -> Condition:
         for condition in self.condition:
             if condition.name.casefold() == unicodedata.normalize("NFC", name).strip().casefold():
@@ -303,6 +328,11 @@ class Protocol(Document):
         changes = condition.model_dump(include=set(IdentificationSettings.model_fields), exclude_none=True)
         identification = self.identification.model_copy(update=changes)
         return self.model_copy(update={"cues": condition.cues or self.cues, "identification": identification})
+
+    def check_loaded(self) -> None:
+        """Refuse a protocol whose code was not named on the command line, before anyone has played."""
+        for name in (None, *(condition.name for condition in self.condition)):
+            self.under(name).identification.check_loaded()
 
     def with_method(self, method: str) -> Self:
         """The protocol with a method that the user typed. If a condition names it, it is loaded for that one alone."""
