@@ -19,7 +19,7 @@ from cuedid_game.cli.records import (
 )
 
 if TYPE_CHECKING:
-    from cuedid_game.storage.catalogue import SessionInfo
+    from cuedid_game.storage.sessions import SessionInfo
     from cuedid_game.storage.people import Consent, Person
     from cuedid_game.storage.store import Store
 
@@ -127,8 +127,6 @@ def _remark(copy: Path) -> str:
 
 
 def _person_record(store: "Store", person: "Person", sessions: list["SessionInfo"]) -> dict[str, Any]:
-    from cuedid_game.storage.coverage import coverage
-
     theirs = [info for info in sessions if info.identity == person.id]
     return {
         "id": person.id,
@@ -137,7 +135,7 @@ def _person_record(store: "Store", person: "Person", sessions: list["SessionInfo
         "last_visit": max((info.day for info in theirs), default=None),
         "n_sessions": len(theirs),
         "best_score": store.people.best_score(person.id),
-        "coverage": [asdict(part) for part in coverage(store, theirs)],
+        "coverage": [asdict(part) for part in store.galleries.coverage(theirs)],
     }
 
 

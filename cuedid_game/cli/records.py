@@ -14,7 +14,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.verdict import as_percent
 
 if TYPE_CHECKING:
-    from cuedid_game.storage.catalogue import SessionInfo
+    from cuedid_game.storage.sessions import SessionInfo
     from cuedid_game.storage.store import Store
 
 _CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], "?")

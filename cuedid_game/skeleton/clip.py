@@ -42,6 +42,8 @@ class Clip:
         For a response in the game, which then runs from the asteroid's appearance to this hit.
     mode : str
         The play mode, such as "seated"; empty for the usual standing game.
+    copy : bool
+        False lets the clip adopt float64 ``joints``, and write NaN into them, to save memory.
     """
 
     __slots__ = ("derived", "floor", "hit", "joints", "layout", "mode", "states", "times")
@@ -55,14 +57,19 @@ class Clip:
         floor: ArrayLike | None = None,
         hit: Hit | None = None,
         mode: str = "",
+        copy: bool = True,
     ) -> None:
-        points, seconds = np.array(joints, dtype=float), np.array(times, dtype=float)
+        points, seconds = _as_numbers(joints, "joints", copy), _as_numbers(times, "times")
+        if not isinstance(hit, Hit | None):
+            raise CuedIdError(f"A clip's hit must be a Hit or None, not {type(hit).__name__}.")
+        if not isinstance(mode, str):
+            raise CuedIdError(f"A clip's mode must be a text such as 'seated', not {type(mode).__name__}.")
         _check_joints(points, layout)
         _check_times(seconds, len(points))
         sums = np.einsum("fjx->fj", points)  # several times faster than sum() over so short an axis
         unseen = ~np.isfinite(sums)
         unseen[~sums.any(axis=1)] = True
-        known = np.full(unseen.shape, Tracking.TRACKED, np.uint8) if states is None else np.array(states, np.uint8)
+        known = np.full(unseen.shape, Tracking.TRACKED, np.uint8) if states is None else _as_states(states)
         if known.shape != unseen.shape:
             raise CuedIdError(f"A clip's states must have the shape {unseen.shape}, not {known.shape}.")
         unseen |= known == Tracking.UNSEEN
@@ -105,6 +112,11 @@ class LabelledClips:
     cues: np.ndarray
     visits: np.ndarray
 
+    def __post_init__(self) -> None:
+        for name, labels in vars(self).items():
+            if isinstance(labels, np.ndarray) and labels.shape[:1] != (len(self),):
+                raise CuedIdError(f"{len(self)} clips need as many {name}, not an array of shape {labels.shape}.")
+
     def __len__(self) -> int:
         return len(self.clips)
 
@@ -117,8 +129,28 @@ class LabelledClips:
         return replace(self, clips=[self.clips[row] for row in chosen], **labels)
 
 
+def _as_numbers(values: ArrayLike, what: str, copy: bool = True) -> np.ndarray:
+    """``values`` as floats. NumPy alone would read a date as nanoseconds, and drop a mask or an imaginary part."""
+    try:
+        array = np.asanyarray(values)
+        if array.dtype.kind in "iufO":
+            return np.ma.filled(array.astype(float, copy=copy), np.nan).view(np.ndarray)
+        reason = f"their type is {array.dtype}"
+    except (TypeError, ValueError, OverflowError) as error:
+        reason = str(error).rstrip(".")
+    raise CuedIdError(f"A clip's {what} must be an array of plain numbers, with rows of one length ({reason}).")
+
+
+def _as_states(states: ArrayLike) -> np.ndarray:
+    is_bytes = isinstance(states, np.ndarray) and states.dtype == np.uint8
+    values = np.asarray(states) if is_bytes else _as_numbers(states, "states")
+    if not ((values == 0) | (values == 1) | (values == 2)).all():
+        raise CuedIdError("A clip's states must each be 0 (unseen), 1 (inferred) or 2 (tracked).")
+    return values.astype(np.uint8)
+
+
 def _check_joints(joints: np.ndarray, layout: str) -> None:
-    if layout not in LAYOUTS:
+    if not isinstance(layout, str) or layout not in LAYOUTS:
         raise CuedIdError(f"Unknown layout {layout!r}. Use {' or '.join(map(repr, LAYOUTS))}.")
     n_joints = LAYOUTS[layout].n_joints
     if joints.ndim != 3 or joints.shape[1:] != (n_joints, 3):
@@ -138,7 +170,7 @@ def _check_times(times: np.ndarray, n_frames: int) -> None:
 
 
 def _as_floor(floor: ArrayLike) -> Floor:
-    plane = np.asarray(floor, dtype=float)
+    plane = _as_numbers(floor, "floor")
     if plane.shape != (4,):
         raise CuedIdError(f"A floor plane is four numbers (its normal and the sensor's height), not {plane.shape}.")
     x, y, z, height = plane.tolist()

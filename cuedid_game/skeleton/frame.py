@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from cuedid_game.skeleton.joints import Tracking
+from cuedid_game.skeleton.joints import KINECT_V2, Tracking
 
 Floor = tuple[float, float, float, float]
 """The floor plane in camera space: its upward unit normal, then the sensor's height above it in metres."""
@@ -36,16 +36,17 @@ class Body:
     tracking_id: int
     joints: np.ndarray
     states: np.ndarray
+    layout: str = KINECT_V2.name
 
     @classmethod
-    def measured(cls, tracking_id: int, joints: np.ndarray, states: np.ndarray) -> "Body":
+    def measured(cls, tracking_id: int, joints: np.ndarray, states: np.ndarray, layout: str = KINECT_V2.name) -> "Body":
         """A body from raw sensor values. Joints that are not finite or not in front of the sensor become unseen."""
         joints = np.array(joints, dtype=np.float32)
         states = np.array(states, dtype=np.uint8)
         unseen = ~np.isfinite(joints).all(axis=1) | (joints[:, 2] <= 0) | (states == Tracking.UNSEEN)
         joints[unseen] = np.nan
         states[unseen] = Tracking.UNSEEN
-        return cls(tracking_id, joints, states)
+        return cls(tracking_id, joints, states, layout)
 
 
 @dataclass(frozen=True, eq=False)

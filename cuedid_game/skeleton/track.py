@@ -1,13 +1,13 @@
 """The recorded frames of one player, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cuedid_game.skeleton.clip import Clip, Hit
 from cuedid_game.skeleton.frame import Body, Frame
-from cuedid_game.skeleton.joints import KINECT_V2, LAYOUTS, Tracking
+from cuedid_game.skeleton.joints import KINECT_V2, LAYOUTS, Joint, Tracking
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,7 @@ class Track:
     tracking_ids : (frames,) uint64; 0 where the player was not in view
     floors : (frames, 4) float64; NaN where no floor was found
     signals : (frames,) bool; False while the sensor was silent
+    layout : the name of the joints' `Layout`
     """
 
     times: np.ndarray
@@ -30,10 +31,16 @@ class Track:
     tracking_ids: np.ndarray
     floors: np.ndarray
     signals: np.ndarray
+    layout: str = KINECT_V2.name
+
+    def __post_init__(self) -> None:
+        if self.joints.shape[1] != LAYOUTS[self.layout].n_joints:  # until every caller names the layout
+            object.__setattr__(self, "layout", "kinect-v1" if self.joints.shape[1] == 20 else "kinect-v2")
 
     @classmethod
     def from_frames(cls, frames: Sequence[Frame]) -> "Track":
         bodies = [(row, frame.bodies[0]) for row, frame in enumerate(frames) if frame.bodies]
+        layout = bodies[0][1].layout if bodies else KINECT_V2.name
         n_joints = len(bodies[0][1].joints) if bodies else KINECT_V2.n_joints
         track = cls(
             times=np.array([frame.time_s for frame in frames], float),
@@ -42,6 +49,7 @@ class Track:
             tracking_ids=np.zeros(len(frames), np.uint64),
             floors=np.array([frame.floor or (np.nan,) * 4 for frame in frames], float).reshape(-1, 4),
             signals=np.array([frame.signal for frame in frames], bool),
+            layout=layout,
         )
         for row, body in bodies:
             track.joints[row], track.states[row], track.tracking_ids[row] = body.joints, body.states, body.tracking_id
@@ -56,24 +64,44 @@ class Track:
             tracking_ids=clip.states.max(axis=1).clip(0, 1).astype(np.uint64),
             floors=np.tile(clip.floor or (np.nan,) * 4, (len(clip), 1)),
             signals=np.ones(len(clip), bool),
+            layout=clip.layout,
         )
 
     @classmethod
     def join(cls, tracks: Sequence["Track"]) -> "Track":
         if not tracks:
             return cls.from_frames([])
-        return cls(*(np.concatenate([getattr(track, field.name) for track in tracks]) for field in fields(cls)))
+        parts = [track.arrays() for track in tracks]
+        return cls(
+            **{name: np.concatenate([part[name] for part in parts]) for name in parts[0]}, layout=tracks[0].layout
+        )
 
     def __len__(self) -> int:
         return len(self.times)
 
-    @property
-    def layout(self) -> str:
-        return next(name for name, layout in LAYOUTS.items() if layout.n_joints == self.joints.shape[1])
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Everything that has one entry a frame, by its name."""
+        return {name: value for name, value in vars(self).items() if name != "layout"}
+
+    def in_layout(self, layout: str) -> "Track":
+        """The same frames with another layout's joints.
+
+        Kinect v1 lacks the fingers, which are then unseen, and its shoulder centre stands in for the top of the spine.
+        """
+        if layout == self.layout:
+            return self
+        n_joints = LAYOUTS[layout].n_joints
+        extra = max(n_joints - self.joints.shape[1], 0)
+        joints = np.pad(self.joints[:, :n_joints], ((0, 0), (0, extra), (0, 0)), constant_values=np.nan)
+        states = np.pad(self.states[:, :n_joints], ((0, 0), (0, extra)), constant_values=Tracking.UNSEEN)
+        if extra:
+            for values in (joints, states):
+                values[:, Joint.SPINE_SHOULDER] = values[:, Joint.NECK]
+        return replace(self, joints=joints, states=states, layout=layout)
 
     def frame(self, row: int) -> Frame:
         tracking_id = int(self.tracking_ids[row])
-        bodies = (Body(tracking_id, self.joints[row], self.states[row]),) if tracking_id else ()
+        bodies = (Body(tracking_id, self.joints[row], self.states[row], self.layout),) if tracking_id else ()
         floor = None if np.isnan(self.floors[row, 0]) else tuple(self.floors[row].tolist())
         return Frame(float(self.times[row]), bodies, floor, bool(self.signals[row]))
 

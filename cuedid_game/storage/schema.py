@@ -1,5 +1,7 @@
 """The store's tables. A new format version is one more entry in `MIGRATIONS`; released entries never change."""
 
+import hashlib
+
 APPLICATION_ID = int.from_bytes(b"CuId")
 
 _GALLERY_CHANGES = {
@@ -11,6 +13,10 @@ _GALLERY_CHANGES = {
     "session_deleted": "DELETE ON sessions WHEN old.in_gallery",
     "trial_recorded": "INSERT ON trials WHEN (SELECT in_gallery FROM sessions WHERE number = new.session)",
 }
+_TRIGGERS = tuple(
+    f"CREATE TRIGGER {name} AFTER {event} BEGIN UPDATE state SET revision = revision + 1; END"
+    for name, event in _GALLERY_CHANGES.items()
+)
 
 _VERSION_1 = (
     """CREATE TABLE people (
@@ -49,14 +55,68 @@ _VERSION_1 = (
     "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE state (revision INTEGER NOT NULL, scrub_due INTEGER NOT NULL)",
     "INSERT INTO state VALUES (0, 0)",
-    *(
-        f"CREATE TRIGGER {name} AFTER {event} BEGIN UPDATE state SET revision = revision + 1; END"
-        for name, event in _GALLERY_CHANGES.items()
-    ),
+    *_TRIGGERS,
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1,)
+_VERSION_2 = (
+    *(f"DROP TRIGGER {name}" for name in _GALLERY_CHANGES),
+    # Headers take kilobytes each, so they move out of the way of listing the sessions.
+    """CREATE TABLE headers (
+        session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+        crc INTEGER NOT NULL, header TEXT NOT NULL)""",
+    "INSERT INTO headers SELECT number, checksum(CAST(header AS BLOB)), header FROM sessions",
+    "ALTER TABLE sessions DROP COLUMN in_gallery",
+    "ALTER TABLE sessions DROP COLUMN header",
+    "ALTER TABLE sessions ADD COLUMN layout TEXT NOT NULL DEFAULT 'kinect-v2'",
+    "UPDATE sessions SET layout = 'kinect-v1' WHERE n_joints = 20",
+    "ALTER TABLE sessions DROP COLUMN n_joints",
+    "ALTER TABLE sessions ADD COLUMN condition TEXT",
+    "ALTER TABLE sessions ADD COLUMN visit INTEGER",
+    "ALTER TABLE sessions ADD COLUMN claim INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE sessions ADD COLUMN note TEXT",
+    "ALTER TABLE sessions ADD COLUMN held INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE sessions ADD COLUMN hold TEXT",
+    "ALTER TABLE sessions ADD COLUMN retired_by TEXT",
+    """ALTER TABLE sessions ADD COLUMN in_gallery INTEGER AS (
+        person IS NOT NULL AND coalesce(truth, person) = person AND NOT excluded AND NOT held
+        AND (confirmed OR purpose != 'identification'))""",
+    "ALTER TABLE trials ADD COLUMN crc INTEGER",  # null for a trial of version 1
+    """CREATE TABLE derived (
+        session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+        key TEXT NOT NULL, crc INTEGER NOT NULL, data BLOB NOT NULL)""",
+    "CREATE INDEX derived_by_key ON derived (key)",
+    """CREATE TABLE bests (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, mode TEXT NOT NULL, score INTEGER NOT NULL,
+        PRIMARY KEY (person, mode)) WITHOUT ROWID""",
+    "INSERT INTO bests SELECT id, '', best_score FROM people WHERE best_score IS NOT NULL",
+    "ALTER TABLE people DROP COLUMN best_score",
+    "ALTER TABLE people ADD COLUMN number INTEGER NOT NULL DEFAULT 0",
+    "UPDATE people SET number = rowid",
+    "ALTER TABLE people ADD COLUMN pseudonym INTEGER",
+    "ALTER TABLE state ADD COLUMN last_person INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE state ADD COLUMN last_pseudonym INTEGER NOT NULL DEFAULT 0",
+    "UPDATE state SET last_person = (SELECT coalesce(max(number), 0) FROM people)",
+    "ALTER TABLE people ADD COLUMN seen TEXT",
+    "ALTER TABLE people ADD COLUMN preferences TEXT NOT NULL DEFAULT '{}'",
+    """CREATE TABLE attributes (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, key TEXT NOT NULL, value TEXT NOT NULL,
+        PRIMARY KEY (person, key)) WITHOUT ROWID""",
+    """CREATE TABLE former_names (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE, name TEXT NOT NULL,
+        PRIMARY KEY (person, name)) WITHOUT ROWID""",
+    # Version 1 left no tombstone for a deleted session, but its log of exports still knows those that were backed up.
+    """INSERT OR IGNORE INTO tombstones SELECT digest('deleted', subject) FROM exports
+        WHERE subject NOT IN (SELECT id FROM people UNION SELECT id FROM sessions)""",
+    *_TRIGGERS,
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
 """Entry n holds the statements that turn a store of version n into one of version n + 1."""
 
 VERSION = len(MIGRATIONS)
+
+
+def digest(fate: str, some_id: str) -> str:
+    """The tombstone of an id that was "forgotten" or "deleted". It recognises the id and gives nothing away."""
+    return hashlib.sha256(f"{fate} {some_id}".encode()).hexdigest()

@@ -15,15 +15,15 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Document
 from cuedid_game.game.records import Header, Input, Session, Trial
 from cuedid_game.recognition.verdict import STRANGER, Verdict
-from cuedid_game.skeleton import Track
-from cuedid_game.storage.catalogue import Ref
-from cuedid_game.storage.frames import check_times, frame_type, from_records, to_records
+from cuedid_game.skeleton import KINECT_V1, KINECT_V2, Track
 from cuedid_game.storage.people import Consent, clean_name
+from cuedid_game.storage.recordings import frame_type, from_bytes, to_records
+from cuedid_game.storage.sessions import Ref
 from cuedid_game.storage.store import Store
 
 SUFFIX = ".cuedid"
 FORMAT = "cuedid-session"
-VERSION = 1
+VERSION = 2
 MAX_FILE_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = {"session.json": 50_000_000, "frames.bin": 500_000_000}
 
@@ -48,7 +48,7 @@ class Contents(Document):
     """session.json: everything but the frames."""
 
     format: Literal["cuedid-session"]
-    version: Literal[1]
+    version: Literal[1, 2]
     header: Header
     player: Player | None
     stranger: bool
@@ -59,7 +59,8 @@ class Contents(Document):
     verdict: Verdict | None
     trials: tuple[Trial, ...]
     inputs: tuple[Input, ...]
-    n_joints: Literal[20, 25]
+    layout: str
+    n_joints: int
     n_frames: int
 
 
@@ -81,17 +82,18 @@ def write_session(store: Store, ref: Ref, path: Path, overwrite: bool = False) -
     session = anonymised(session, player.id if player else None)
     contents = Contents(
         format="cuedid-session",
-        version=1,
+        version=2,
         header=session.header,
         player=player,
         stranger=info.truth == STRANGER,
-        confirmed=info.confirmed and info.person == info.player,
+        confirmed=info.confirmed and not info.held and info.person == info.player,
         excluded=info.excluded,
         finished=session.finished,
         day=date.fromisoformat(info.day),
         verdict=session.verdict,
         trials=session.trials,
         inputs=session.inputs,
+        layout=session.track.layout,
         n_joints=session.track.joints.shape[1],
         n_frames=len(session.track),
     )
@@ -181,7 +183,7 @@ def _describe_player(store: Store, ref: Ref) -> Player | None:
     return Player(
         id=person.id,
         name=person.name,
-        basis="filed" if person.id == info.person else "truth" if info.truth else "verdict",
+        basis="filed" if person.id == info.person and not info.held else "truth" if info.truth else "verdict",
         added=person.added,
         consents=tuple(replace(consent, guardian_name=None) for consent in consents),
     )
@@ -194,11 +196,8 @@ def _pack(track: Track) -> bytes:
 
 
 def _unpack(data: bytes, contents: Contents) -> Track:
-    record = frame_type(contents.n_joints)
-    planes = np.frombuffer(data, np.uint8).reshape(record.itemsize, contents.n_frames)
-    track = from_records(np.frombuffer(planes.T.tobytes(), record))
-    check_times(track.times)
-    return track
+    planes = np.frombuffer(data, np.uint8).reshape(frame_type(contents.layout).itemsize, contents.n_frames)
+    return from_bytes(planes.T.tobytes(), contents.layout)
 
 
 def _parse(path: Path, text: bytes) -> Contents:
@@ -209,6 +208,8 @@ def _parse(path: Path, text: bytes) -> Contents:
         raise _Unsupported(
             f"{path} has format version {version}, and this CuedId reads up to {VERSION}. Upgrade CuedId to open it."
         )
+    if version == 1:  # told the layout by its number of joints
+        table["layout"] = KINECT_V1.name if table.get("n_joints") == KINECT_V1.n_joints else KINECT_V2.name
     return Contents.from_table(table, "its session.json")
 
 

@@ -1,6 +1,5 @@
 """Small made-up sessions. Their frames are noise: the store must not care."""
 
-from dataclasses import fields
 from datetime import UTC, datetime
 
 import numpy as np
@@ -71,8 +70,9 @@ def identify(store, posterior, named=None, **options):
 
 def contents(session):
     """A session as a value that compares bit for bit."""
-    arrays = [getattr(session.track, field.name) for field in fields(Track)]
-    frames = [(array.dtype, array.shape, array.tobytes()) for array in arrays]
+    frames = [(array.dtype, array.shape, array.tobytes()) for array in session.track.arrays().values()] + [
+        session.track.layout
+    ]
     return session.header, session.trials, session.inputs, session.verdict, session.finished, frames
 
 

@@ -40,7 +40,7 @@ def test_a_store_of_each_version_opens_whole(store, tmp_path, version, as_backup
     first, second = (store.people.get(name).id for name in ("Simulated 1", "Simulated 2"))
     gallery = store.galleries.responses(SourceKind.SIMULATED)
 
-    assert (gallery.people, set(gallery.visits)) == ([first, second, first], {"2027-01-03"})
+    assert (list(gallery.people), set(gallery.visits)) == ([first, second, first], {"2027-01-03"})
     assert [zlib.crc32(store.recordings.load(n).track.joints.tobytes()) for n in (1, 2)] == [691445985, 2893488141]
     assert store.recordings.unfinished_enrolment(second, SourceKind.SIMULATED).header.plan == ("dive-left",)
     assert [consent.guardian for consent in store.people.consents(second)] == [True]

@@ -28,7 +28,7 @@ def test_the_gallery_holds_the_usable_responses_as_the_session_cuts_them(store):
     session = replace(make_session(n_trials=4, mode=PlayMode(posture=Posture.SEATED)), trials=trials)
     store.recordings.save(session, ada)
     gallery = store.galleries.responses(SIMULATED)
-    assert (gallery.cues, gallery.people) == (["cue0@1", "cue3@1"], [ada, ada])
+    assert (list(gallery.cues), list(gallery.people)) == (["cue0@1", "cue3@1"], [ada, ada])
     for clip, trial in zip(gallery.clips, [trials[0], trials[3]], strict=True):
         expected = session.response(trial)
         assert np.array_equal(clip.joints, expected.joints)
@@ -61,7 +61,7 @@ def test_only_a_confirmation_adds_a_visit_and_it_can_be_undone(store):
     assert in_gallery(store) == {enrolment: ada}
     store.sessions.confirm(visit, ada)
     assert in_gallery(store) == {enrolment: ada, visit: ada}
-    assert store.galleries.responses(SIMULATED, session_id=visit).sessions == [visit, visit]
+    assert list(store.galleries.clips(store.galleries.entries(SIMULATED)[1:]).sessions) == [visit, visit]
     store.sessions.unconfirm(visit)
     assert in_gallery(store) == {enrolment: ada}
 

@@ -96,7 +96,7 @@ def test_a_file_cut_or_changed_anywhere_is_refused_or_read_rightly(path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"version": 2, "novelty": 1}, "Upgrade CuedId"),
+        ({"version": 3, "novelty": 1}, "Upgrade CuedId"),
         ({"format": "something else"}, "not a CuedId session file"),
         ({"n_frames": 9}, "damaged"),
         ({"trials": [{"index": 0}]}, "trials number 1: cue"),
