@@ -40,11 +40,12 @@ _IMPATIENCE = 0.3  # effort for each second of waiting
 _WHIM = 0.07
 
 # In the arcade round, at a skill of 0 and of 1.
-_DECIDING_S = (0.75, 0.2)  # for each asteroid, one after another
+_DECIDING_S = (1.0, 0.3)  # for each asteroid, one after another
 _STRIKING_S = (0.6, 0.3)
-_TIMING_ERROR_S = (0.26, 0.04)
-_MISJUDGING = (0.065, 0.012)  # body heights
-_OVERLOOKING = (0.08, 0.003)  # the chance, for each other asteroid on the screen
+_TIMING_ERROR_S = (0.2, 0.09)
+_MISJUDGING = (0.045, 0.025)  # body heights
+_OVERLOOKING = (0.05, 0.003)  # the chance, for each other asteroid on the screen
+_HASTE = (0.5, 1.6)  # errors grow with the square of the time needed over the time left, within these limits
 _SWEEP_S = 0.2
 _LEAN = 0.4
 
@@ -200,22 +201,26 @@ class Juggler:
 
     def __init__(self, skill: float, rng: np.random.Generator) -> None:
         self._skill, self._rng = skill, rng
-        self._busy_s = -math.inf
+        self._busy_s, self._sloppiness = -math.inf, 1.0
         self._peaks: list[tuple[Asteroid, float]] = []
 
     def respond(self, asteroid: Asteroid, n_others: int, body: Responder, planned: list[Movement]) -> list[Movement]:
-        """The movement for a new asteroid, on top of those ``planned``; none if it is overlooked."""
+        """The movement for a new asteroid, on top of those ``planned``; none if it is overlooked or given up."""
         rng, style = self._rng, body.character.style
         self._peaks = [peak for peak in self._peaks if peak[1] > asteroid.flight.start_s - 1]
-        strike_s = self._at_skill(_STRIKING_S)
+        deciding_s, strike_s = self._at_skill(_DECIDING_S), self._at_skill(_STRIKING_S)
+        free_s = max(self._busy_s, asteroid.flight.start_s)
+        haste = (deciding_s + strike_s) / max(asteroid.meet_s - free_s, _SWEEP_S)
         peak_s = next((time_s for other, time_s in self._peaks if other.id == asteroid.twin), None)
         if peak_s is None:
-            if rng.random() < n_others * self._at_skill(_OVERLOOKING):
+            if haste > _HASTE[1] or rng.random() < n_others * self._at_skill(_OVERLOOKING):
                 return []
-            self._busy_s = max(self._busy_s, asteroid.flight.start_s) + self._at_skill(_DECIDING_S)
-            peak_s = max(asteroid.meet_s + rng.normal(0, self._at_skill(_TIMING_ERROR_S)), self._busy_s + strike_s)
+            self._busy_s, self._sloppiness = free_s + deciding_s, max(haste, _HASTE[0]) ** 2
+            peak_s = asteroid.meet_s + rng.normal(0, self._sloppiness * self._at_skill(_TIMING_ERROR_S))
+            peak_s = max(peak_s, asteroid.flight.start_s + strike_s)
+        error = rng.normal(0, self._sloppiness * self._at_skill(_MISJUDGING), 3)
         if asteroid.limb is None:
-            lean = body.lean_away(asteroid.flight, _LEAN + rng.normal(0, 2 * self._at_skill(_MISJUDGING)))
+            lean = body.lean_away(asteroid.flight, _LEAN + 2 * error[0])
             return [Movement(lean, peak_s - strike_s - _SWEEP_S, peak_s - _SWEEP_S, peak_s + 2 * _SWEEP_S, strike_s)]
 
         # A limb does one thing at a time, and the trunk joins in only if that spoils no other strike.
@@ -227,8 +232,7 @@ class Juggler:
         alone = not any(start_s < time_s < end_s for _, time_s in self._peaks)
         self._peaks.append((asteroid, peak_s))
         under_way = sum(movement.at(np.array([peak_s]))[0] for movement in planned)
-        target = body.path(asteroid.flight, np.array([asteroid.meet_s]), style)[0]
-        target += rng.normal(0, self._at_skill(_MISJUDGING), 3)
+        target = body.path(asteroid.flight, np.array([asteroid.meet_s]), style)[0] + error
         change, detour = body.strike(asteroid.limb, target, under_way, alone)
         release_s = peak_s + min(style.linger_s, (end_s - peak_s) / 4)
         return [Movement(change, start_s, peak_s, release_s, end_s - release_s, detour)]
