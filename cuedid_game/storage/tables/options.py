@@ -1,6 +1,6 @@
 """What a user can say about a skeleton table where the file itself leaves doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -21,11 +21,17 @@ class TimeUnit(StrEnum):
     NANOSECONDS = "ns"
 
 
+class DateOrder(StrEnum):
+    DAY_FIRST = "dmy"
+    MONTH_FIRST = "mdy"
+    YEAR_FIRST = "ymd"
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """None leaves a matter to the reader. A column is given by its name, or by its number counted from 1.
 
-    ``fps`` sets the file's own times aside and spaces the frames evenly.
+    docs/data.md explains each option. ``column`` maps what a column holds to the column: ``{"person": "who"}``.
     """
 
     unit: LengthUnit | None = None
@@ -33,6 +39,11 @@ class ReadOptions:
     time_unit: TimeUnit | None = None
     fps: float | None = None
     body_column: str | None = None
+    column: Mapping[str, str] | None = None
+    header: str | None = None
+    joints: str | None = None
+    axes: str | None = None
+    date_order: DateOrder | None = None
 
 
 class ImportKind(StrEnum):
@@ -46,9 +57,13 @@ class ImportKind(StrEnum):
 
 @dataclass(frozen=True)
 class Filing:
-    """What to file a recording under. ``bodies`` picks from its bodies; ``cue`` and ``started`` replace its own."""
+    """What to file a recording under. ``bodies`` picks from its bodies; ``cue`` and ``started`` replace its own.
+
+    ``by_person`` gathers the takes by the person that the file names, and not by their body.
+    """
 
     kind: ImportKind | None = None
     cue: str | None = None
     bodies: Sequence[str] = ()
     started: datetime | None = None
+    by_person: bool = False

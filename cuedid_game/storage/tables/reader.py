@@ -1,38 +1,66 @@
 """Reading a skeleton recording that another program wrote. docs/data.md lists the forms that are understood."""
 
-import csv
 import warnings
-from dataclasses import dataclass
-from datetime import datetime
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton import Clip, Joint
-from cuedid_game.storage.tables import plausibility
-from cuedid_game.storage.tables.cells import Form, Table
-from cuedid_game.storage.tables.clocks import read_clock
-from cuedid_game.storage.tables.delimited import read_delimited
-from cuedid_game.storage.tables.headerless import name_columns
-from cuedid_game.storage.tables.json_lines import is_json, read_json
+from cuedid_game.skeleton import Clip, Joint, LabelledClips
+from cuedid_game.storage.tables import bodies
+from cuedid_game.storage.tables.clocks import Timing, read_dates, read_timing
+from cuedid_game.storage.tables.columns import LABELS, Role, Table, called, squash
+from cuedid_game.storage.tables.formats import read_tables
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
-from cuedid_game.storage.tables.poses import group_rows, read_poses
-from cuedid_game.storage.tables.takes import LabelColumns, Take, cut_takes, drop_untimed, mark_unseen, split_takes
+from cuedid_game.storage.tables.poses import Poses, as_labels, read_poses
 
-MAX_BYTES = 2 * 10**9
-"""Over three hours in the wordiest form, lines of SDK bodies."""
-HEAD_LINES = 100
-HEAD_CHARACTERS = 1_000_000
+NO_CUE = "unlabelled"
+LONGEST_GAP_S = 1.0
+OTHER_VISIT_S = 3600
+
+
+@dataclass(frozen=True)
+class Take:
+    """One body's frames under one set of labels. Where the file gives none, ``body`` is "1" and the rest is empty.
+
+    ``labels`` holds the take's cell in each column that is constant within takes, by the column's name.
+    """
+
+    clip: Clip
+    body: str
+    cue: str
+    person: str = ""
+    started: datetime | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def day(self) -> str:
+        """The local date, such as 2024-02-01."""
+        return self.started.astimezone().date().isoformat() if self.started else ""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LabelledTakes(LabelledClips):
+    """``days`` count from 1970, with NaN for no date. ``columns`` holds every label, by its name in the file."""
+
+    days: np.ndarray
+    columns: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Recording:
     """What a file holds, and how it was read.
 
-    Times count from the file's first frame. ``notes`` say what was assumed or left out, and ``doubts`` why the numbers
-    may not be what they were read as.
+    Times count from the file's first frame. ``notes`` say what was assumed or left out, ``doubts`` why the numbers
+    may not be what they were read as, and ``date_doubt`` why the takes have no dates although the file has some.
     """
 
     takes: tuple[Take, ...]
@@ -41,9 +69,9 @@ class Recording:
     unit: LengthUnit
     time_column: str | None
     time_unit: str
-    started: datetime | None
     notes: tuple[str, ...]
     doubts: tuple[str, ...]
+    date_doubt: str | None = None
 
     @property
     def clips(self) -> list[Clip]:
@@ -52,6 +80,14 @@ class Recording:
     @property
     def bodies(self) -> list[str]:
         return list(dict.fromkeys(take.body for take in self.takes))
+
+    @property
+    def people(self) -> list[str]:
+        return list(dict.fromkeys(take.person for take in self.takes if take.person))
+
+    @property
+    def started(self) -> datetime | None:
+        return min((take.started for take in self.takes if take.started), default=None)
 
     @property
     def layout(self) -> str:
@@ -65,24 +101,58 @@ class Recording:
     @property
     def duration_s(self) -> float:
         """For how long the body that stays longest is in the file."""
-        return max(sum(take.clip.duration_s for take in self.takes if take.body == body) for body in self.bodies)
+        durations = pd.Series([take.clip.duration_s for take in self.takes])
+        return float(durations.groupby(np.array([take.body for take in self.takes])).sum().max())
 
     @property
     def mean_position_m(self) -> np.ndarray:
         """The mean of all joints in all frames, which shows at a glance whether axes and unit are right."""
-        return np.nanmean(np.concatenate([clip.joints for clip in self.clips]), axis=(0, 1))
+        total = sum(clip.joints.sum(axis=(0, 1), where=clip.states[..., None] > 0) for clip in self.clips)
+        return np.divide(total, sum(np.count_nonzero(clip.states) for clip in self.clips))
 
     @property
     def fps(self) -> float | None:
         steps = np.concatenate([np.diff(clip.times) for clip in self.clips])
         return float(1 / np.median(steps)) if len(steps) else None
 
+    def labelled(self) -> LabelledTakes:
+        """The takes that name their person. A visit is a day, or without dates a session, visit or set-up."""
+        takes = [take for take in self.takes if take.person]
+        if self.date_doubt or not takes:
+            fault = self.date_doubt or "no column names the people. Say which does with --column person=COLUMN."
+            raise CuedIdError(f"The table cannot be used as it is: {fault}")
+        columns = {name: np.array([take.labels[name] for take in takes]) for name in takes[0].labels}
+        apart = [name for name in columns if squash(name).startswith(("session", "visit", "day", "date", "setup"))]
+        return LabelledTakes(
+            clips=[take.clip for take in takes],
+            people=np.array([take.person for take in takes]),
+            cues=np.array([take.cue.casefold() or NO_CUE for take in takes]),
+            visits=np.array([take.day or "/".join(take.labels[name] for name in apart) for take in takes]),
+            days=(np.array([take.day for take in takes], "datetime64[D]") - np.datetime64(0, "D"))
+            / np.timedelta64(1, "D"),
+            columns=columns,
+        )
 
-def read_recording(path: Path | str, options: ReadOptions | None = None, *, lenient: bool = False) -> Recording:
-    """Read a skeleton table of any shape. Unless ``lenient``, numbers that make no human body are refused."""
+
+def read_recording(
+    path: Path | str, options: ReadOptions | None = None, *, lenient: bool = False, **stated: Any
+) -> Recording:
+    """Read a skeleton file of any known format. Unless ``lenient``, numbers that make no human body are refused.
+
+    The fields of `ReadOptions` can also be given as keywords, such as ``axes="x,z,-y"``.
+    """
     try:
-        recording = _interpret(_read_table(Path(path)), options or ReadOptions())
-    except (CuedIdError, csv.Error) as error:
+        path, options = Path(path), options or ReadOptions()
+        if stated:
+            options = TypeAdapter(ReadOptions).validate_python(vars(replace(options, **stated)))
+    except (TypeError, ValidationError) as error:
+        raise CuedIdError(f"read_recording needs a path and the options of docs/data.md: {error}") from error
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop values
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and the like
+            recording = _interpret(read_poses(read_tables(path), options), options)
+    except CuedIdError as error:
         raise CuedIdError(f"Cannot read {path}: {error}") from error
     except OSError as error:
         raise CuedIdError(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -91,47 +161,135 @@ def read_recording(path: Path | str, options: ReadOptions | None = None, *, leni
     return recording
 
 
-def _read_table(path: Path) -> Table:
-    if path.is_dir():
-        raise CuedIdError("it is a folder. Give the files in it.")
-    if (size := path.stat().st_size) > MAX_BYTES:
-        raise CuedIdError(f"it has {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. Split it into parts.")
-    with path.open(encoding="utf-8-sig", errors="backslashreplace") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `Table` takes columns of mixed numbers and text
-        warnings.simplefilter("error", pd.errors.ParserWarning)  # it would drop values
-        head = file.read(HEAD_CHARACTERS).split("\n")[:HEAD_LINES]
-        if not "".join(head).strip():
-            raise CuedIdError("it is empty.")
-        if head[0].count("\0") > 1:
-            raise CuedIdError("it is not UTF-8 text. From a spreadsheet, save it as CSV UTF-8.")
-        return read_json(file) if is_json(head) else read_delimited(file, head)
+def _interpret(poses: Poses, options: ReadOptions) -> Recording:
+    table = poses.table
+    unit = bodies.to_camera_space(poses, options)
+    moments, date_doubt = read_dates(table, options.date_order)
+    tracked = [name for name in table.columns(Role.BODY) if "track" in squash(name)] or table.columns(Role.BODY)
+    # Unless a column says whose they are, two sessions may be two people's.
+    whose = table.columns(Role.PERSON)[:1] * (not options.body_column) + tracked or table.columns(Role.SESSION)
+    labels = [name for name in table.columns(*LABELS) if name not in table.columns(Role.BODY)]
+    parts = [rows for rows in _split_by_labels(table, whose, labels, moments) if poses.states[rows].any()]
+    timing = read_timing(table, parts, options)
+    seconds = (timing.seconds - np.nanmin(timing.seconds)).round(6)
+    parts = bodies.drop_phantoms(poses, seconds, _split_by_time(table, parts, timing))
+    if not (parts := [rows for rows in parts if poses.states[rows].any()]):
+        raise CuedIdError("no frame has both a time and a joint that was seen.")
 
+    # A scene is what one set of labels shows on one day: one body, or several side by side.
+    is_shared = np.count_nonzero(np.diff(table.groups(whose))) > len(seconds) / 3
+    groups = table.groups([name for name in labels if not (is_shared and name in whose)])
+    scenes: dict[object, dict[str, np.ndarray]] = defaultdict(dict)
+    names, turns = table.cells[whose].iloc[[rows[0] for rows in parts]].to_numpy(), Counter[object]()
+    for name, rows in zip(map("/".join, names), parts, strict=True):
+        scene = groups[rows[0]], np.nan_to_num(moments[rows[0]]) // (12 * OTHER_VISIT_S)
+        turns[scene, name] += 1
+        scenes[scene, turns[scene, name]][name or "1"] = rows
+    are_slots = len(whose) == 1 and whose == tracked and all(len(name) < 3 for name in table.cells[whose[0]].unique())
+    followed = [bodies.follow_bodies(poses, seconds, scene, are_slots) for scene in scenes.values()]
+    parts = [body.rows for scene in followed for body in scene]
+    bodies.hide_frozen(poses, seconds, parts)
+    takes = _make_takes(poses, followed, seconds, np.full_like(moments, np.nan) if date_doubt else moments)
 
-def _interpret(table: Table, options: ReadOptions) -> Recording:
-    if table.cells.empty:
-        raise CuedIdError("it has no whole row of values.")
-    if table.form == Form.HEADERLESS:
-        name_columns(table)
-    labels = LabelColumns.prepare(table, options.body_column)
-    poses = read_poses(table, labels.names)
-    mark_unseen(poses)
-    parts = split_takes(poses, labels)
-    unit = options.unit or plausibility.find_unit(poses.joints)
-    poses.joints *= plausibility.METRES[unit]
-    clock = read_clock(table, parts, options)
-    seconds = (clock.seconds - np.nanmin(clock.seconds)).round(6)
-    parts = drop_untimed(poses, parts, seconds)
-    takes = tuple(take for rows in parts for take in cut_takes(poses, rows, seconds, labels))
-    # Bodies that are seen at the same moment share a frame.
-    moments = pd.DataFrame({"take": group_rows(table.cells, labels.take), "time": seconds}).iloc[np.concatenate(parts)]
+    of_person = defaultdict(list)
+    for take, rows in zip(takes, parts, strict=True):
+        of_person[take.person].append(rows)
+    if len(of_person) > 1:
+        of_person.pop("", None)
+    doubts = {person: bodies.find_doubt(poses, np.concatenate(rows), options) for person, rows in of_person.items()}
+    is_general = all(doubts.values())
     return Recording(
-        takes=takes,
-        n_frames=len(moments.drop_duplicates()),
+        takes=tuple(takes),
+        n_frames=sum(len(np.unique(seconds[np.concatenate([body.rows for body in scene])])) for scene in followed),
         shape=f"{poses.shape}, {table.form}",
         unit=unit,
-        time_column=clock.column,
-        time_unit=clock.unit,
-        started=clock.started,
+        time_column=timing.column,
+        time_unit=timing.unit,
         notes=tuple(table.notes),
-        doubts=plausibility.find_doubts([take.clip for take in takes]),
+        doubts=tuple({doubt if is_general else f"for {who}, {doubt}": 0 for who, doubt in doubts.items() if doubt}),
+        date_doubt=date_doubt,
     )
+
+
+def _split_by_labels(table: Table, whose: list[str], labels: list[str], moments: np.ndarray) -> list[np.ndarray]:
+    """The rows of each body, cut wherever the date or a label such as the gesture or the repetition changes."""
+    body, take = table.groups(whose), table.groups(labels)
+    order = np.argsort(body, kind="stable")
+    is_later = np.abs(np.diff(pd.Series(moments[order]).ffill().to_numpy())) > OTHER_VISIT_S
+    cuts = np.flatnonzero(np.diff(body[order]) | np.diff(take[order]) | is_later) + 1
+    if len(cuts) > max(10, len(order) / 3):
+        names = ", ".join(map(repr, dict.fromkeys(whose + labels + table.columns(Role.DATE))))
+        raise CuedIdError(
+            f"the labels in {names} change at almost every frame. Sort the rows by take, give --body-column, or set a "
+            "column aside with --column other=COLUMN."
+        )
+    return np.split(order, cuts)
+
+
+def _split_by_time(table: Table, parts: list[np.ndarray], timing: Timing) -> list[np.ndarray]:
+    """Cut where time breaks and some further label changes, or where a named person's clock starts again."""
+    untimed = np.isnan(timing.seconds)
+    if untimed.any():
+        table.notes.append(
+            f"Frames without a time were left out: {untimed.sum()}, first in line {table.line(untimed)}."
+        )
+    further = table.groups([name for name in table.columns(Role.OTHER) if not name.startswith("column ")])
+    is_named, takes = bool(table.columns(Role.PERSON)), []
+    for rows in (part[~untimed[part]] for part in parts):
+        seconds = timing.seconds[rows]
+        steps = np.diff(seconds)
+        cuts = (np.diff(further[rows]) != 0) & ((steps < 0) | (steps > LONGEST_GAP_S))
+        cuts |= is_named & (steps < 0) & (seconds[1:] <= seconds[:1]) & (seconds[:-1] > seconds[:1] + 0.1)
+        if (backwards := (steps < 0) & ~cuts).any():
+            raise CuedIdError(
+                f"time runs backwards at line {table.cells.index[rows[backwards.argmax() + 1]]} "
+                f"({called(str(timing.column))}). Sort the rows by time, split the file where a new recording begins, "
+                "or give --fps to take the rows in their order."
+            )
+        takes += np.split(rows, np.flatnonzero(cuts) + 1)
+    return takes
+
+
+def _make_takes(
+    poses: Poses, scenes: list[list[bodies.Followed]], seconds: np.ndarray, moments: np.ndarray
+) -> list[Take]:
+    table, parts = poses.table, [body.rows for scene in scenes for body in scene]
+    every, firsts = np.concatenate(parts), np.array([rows[0] for rows in parts])
+    labels = {}
+    for name in table.columns(*LABELS, Role.DATE, Role.OTHER):
+        codes = pd.factorize(table.cells[name])[0]
+        is_steady = np.array_equal(codes[every], codes[firsts].repeat([len(rows) for rows in parts]))
+        if is_steady and (table.meaning(name).role != Role.OTHER or not name.startswith("column ")):
+            labels[name] = list(as_labels(table.cells[name].iloc[firsts]))
+    cues, people = (
+        next((labels[name] for name in table.columns(role) if name in labels), [""] * len(parts))
+        for role in (Role.CUE, Role.PERSON)
+    )
+    takes: list[Take] = []
+    n_unnamed = 0
+    for scene in scenes:
+        beside = list(zip(scene, people[len(takes) : len(takes) + len(scene)], strict=True))
+        for (label, rank, rows), person in beside:
+            # A name cannot go to two bodies at once. Only one that is there far longer than the others keeps it.
+            rivals = [body.rows for body, named in beside if named == person and body.rows is not rows]
+            is_rivalled = any(
+                2 * len(other) > len(rows) and _overlap(seconds[other], seconds[rows]) for other in rivals
+            )
+            if person and (rank > 1 or is_rivalled):
+                person, n_unnamed = "", n_unnamed + 1
+            part = slice(rows[0], rows[-1] + 1) if (np.diff(rows) == 1).all() else rows
+            clip = Clip(poses.joints[part], seconds[part], poses.tracker.layout.name, poses.states[part], copy=False)
+            moment = np.fmin.reduce(moments[part])
+            started = None if np.isnan(moment) else datetime.fromtimestamp(int(moment), UTC)
+            own = {column: cells[len(takes)] for column, cells in labels.items()}
+            takes.append(Take(clip, f"{label}-{rank}" if rank > 1 else label, cues[len(takes)], person, started, own))
+    if n_unnamed:
+        table.notes.append(f"{n_unnamed} takes show one of several bodies under one name, and count as nobody's.")
+    if n_lost := len(every) - sum(len(take.clip) for take in takes):
+        line = next(table.cells.index[b] for rows in parts for a, b in pairwise(rows) if seconds[a] == seconds[b])
+        table.notes.append(f"Frames that repeat a time replace the one before: {n_lost}, first in line {line}.")
+    return takes
+
+
+def _overlap(times: np.ndarray, others: np.ndarray) -> bool:
+    return times[0] <= others[-1] and others[0] <= times[-1]

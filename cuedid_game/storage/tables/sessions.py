@@ -1,43 +1,56 @@
-"""A recording from another program as sessions."""
+"""A recording from another program as sessions, cut into the responses that a recogniser learns from."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 
+import numpy as np
+
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Header, Purpose, Result, Session, Trial
-from cuedid_game.skeleton import KINECT_V1, Clip, SourceKind, Track
-from cuedid_game.storage.tables.names import as_label
+from cuedid_game.skeleton import KINECT_V1, SourceKind, Track
+from cuedid_game.storage.tables.columns import as_label
 from cuedid_game.storage.tables.options import Filing
-from cuedid_game.storage.tables.reader import Recording
-from cuedid_game.storage.tables.responses import FEWEST_FRAMES, cut_responses
-from cuedid_game.storage.tables.takes import Take
+from cuedid_game.storage.tables.reader import LONGEST_GAP_S, NO_CUE, Recording, Take
 
-NO_CUE = "unlabelled"
 EVERY_BODY = "all"
 PAUSE_S = 1.0
+LONGEST_RESPONSE_S = 6.0
+PIECE_S = 3.0
+FEWEST_FRAMES = 5
 
 
 def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list[Session]:
-    """A session for each chosen body that was seen for long enough, with a trial for each response.
+    """A session for each chosen body, day and condition, with a trial for each response.
 
     ``saved`` stands in for a date where neither the user nor the recording gives one.
     """
-    chosen = [] if EVERY_BODY in filing.bodies else list(dict.fromkeys(filing.bodies))
-    if unknown := set(chosen) - set(recording.bodies):
+    return [session for sessions in sessions_by_owner(recording, filing, saved).values() for session in sessions]
+
+
+def sessions_by_owner(recording: Recording, filing: Filing, saved: datetime) -> dict[str, list[Session]]:
+    """The same, under the name of each body, or ``by_person`` of each person. Each one's are in order of time."""
+    chosen = set() if EVERY_BODY in filing.bodies else set(filing.bodies)
+    if unknown := chosen - set(recording.bodies):
         raise CuedIdError(f"it has no body {min(unknown)!r}. `cuedid inspect` lists its bodies.")
     kind = choose_kind(recording, SourceKind(filing.kind) if filing.kind else None)
-    sessions = []
-    for body in chosen or recording.bodies:
-        track, trials = _join([take for take in recording.takes if take.body == body], filing.cue)
-        if kind == SourceKind.KINECT_V1:
-            n_joints = KINECT_V1.n_joints
-            track = replace(track, joints=track.joints[:, :n_joints], states=track.states[:, :n_joints])
+    visits = defaultdict(list)
+    for take in (take for take in recording.takes if not chosen or take.body in chosen):
+        condition = next((cell for name, cell in take.labels.items() if name.casefold() == "condition"), "")
+        visits[take.person if filing.by_person else take.body, "" if filing.started else take.day, condition].append(
+            take
+        )
+    owners = defaultdict(list)
+    for (owner, _, condition), takes in visits.items():
+        track, trials = _join(takes, filing.cue)
+        started = filing.started or min((take.started for take in takes if take.started), default=saved)
+        header = Header(purpose=Purpose.IMPORT, source=kind, started=started, condition=condition or None)
         if trials:
-            header = Header(purpose=Purpose.IMPORT, source=kind, started=filing.started or recording.started or saved)
-            sessions.append(Session(header, track, trials, finished=True))
-    if not sessions:
+            track = track.in_layout(KINECT_V1.name) if kind == SourceKind.KINECT_V1 else track
+            owners[owner].append(Session(header, track, trials, finished=True))
+    if not owners:
         raise CuedIdError(f"it shows no body for {FEWEST_FRAMES} frames or more, which is the least a response needs.")
-    return sessions
+    return {owner: sorted(sessions, key=lambda one: one.header.started) for owner, sessions in owners.items()}
 
 
 def choose_kind(recording: Recording, kind: SourceKind | None = None) -> SourceKind:
@@ -56,16 +69,19 @@ def _join(takes: list[Take], cue: str | None) -> tuple[Track, tuple[Trial, ...]]
     trials: list[Trial] = []
     for take in takes:
         seen = take.clip.times[take.clip.states.any(axis=1)]
-        part = take.clip.between(seen[0], seen[-1])
-        start_s = tracks[-1].times[-1] + PAUSE_S if tracks else 0.0
-        clip = Clip(part.joints, part.times - seen[0] + start_s, part.layout, part.states)
-        tracks.append(Track.from_clip(clip))
+        track = Track.from_clip(take.clip.between(seen[0], seen[-1]))
+        shift_s = (tracks[-1].times[-1] + PAUSE_S if tracks else 0.0) - seen[0]
+        tracks.append(replace(track, times=track.times + shift_s))
         name = as_label(cue or take.cue) or NO_CUE
-        for response in cut_responses(clip):
-            first_s, last_s = response.times[[0, -1]]
-            trials.append(
-                Trial(
-                    index=len(trials), cue=name, key=name.casefold(), start_s=first_s, end_s=last_s, result=Result.HIT
-                )
-            )
+        for first, last in _responses(seen + shift_s):
+            key, index = name.casefold(), len(trials)
+            trials.append(Trial(index=index, cue=name, key=key, start_s=first, end_s=last, result=Result.HIT))
     return Track.join(tracks), tuple(trials)
+
+
+def _responses(seen: np.ndarray) -> list[tuple[float, float]]:
+    """The unbroken stretches of these times: short ones whole, and long ones in equal pieces of about `PIECE_S`."""
+    stretches = np.split(seen, np.flatnonzero(np.diff(seen) > LONGEST_GAP_S) + 1)
+    counts = [round(np.ptp(times) / PIECE_S) if np.ptp(times) > LONGEST_RESPONSE_S else 1 for times in stretches]
+    pieces = (piece for times, n in zip(stretches, counts, strict=True) for piece in np.array_split(times, n))
+    return [(piece[0], piece[-1]) for piece in pieces if len(piece) >= FEWEST_FRAMES]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.tables import reader
+from cuedid_game.storage.tables import formats
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions, TimeUnit
 from cuedid_game.storage.tables.reader import read_recording
 from tests.storage.tables.examples import (
@@ -163,7 +163,7 @@ def test_other_files_are_refused(tmp_path, monkeypatch):
         read_recording(save(tmp_path / "t.csv", wide_rows(movement()), encoding="utf-16"))
     with pytest.raises(CuedIdError, match="No such file"):
         read_recording(tmp_path / "absent.csv")
-    monkeypatch.setattr(reader, "MAX_BYTES", 1000)
+    monkeypatch.setattr(formats, "MAX_BYTES", 1000)
     with pytest.raises(CuedIdError, match="the limit is"):
         read_recording(tmp_path / "t.csv")
 
