@@ -7,7 +7,7 @@ import numpy as np
 from cuedid_game.game.body import Stance
 from cuedid_game.game.cues import Cue, Flight
 from cuedid_game.game.records import Flaw, Header, Result, Trial
-from cuedid_game.skeleton import LIMB_JOINTS, Clip, Frame, Hit, Limb, SourceKind, Track, level, project
+from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Clip, Frame, Hit, Limb, SourceKind, Track, level, project
 
 
 @dataclass(frozen=True)
@@ -47,55 +47,95 @@ def _entry_shares(start: np.ndarray, step: np.ndarray, radius: float) -> np.ndar
     return np.where((c <= 0) & ~np.isnan(a), 0.0, np.where(shares >= 0, shares, np.inf))
 
 
-# Lengths are in body heights.
+@dataclass(frozen=True)
+class FlawLimits:
+    """What makes a hit say nothing about the player. Lengths are in body heights.
+
+    The defaults let real kicks and throws through: see tools/benchmarks/strikes.py.
+
+    Attributes
+    ----------
+    fastest_per_s : float
+        A karate strike is about 8, but a tracker that has fallen behind catches up faster.
+    gathering : float
+        A joint may arrive in one jump if the body had already moved this far towards the strike.
+    bounce_miss : float
+        A jump is a bounce if the next one ends nearer to its start than this share of its length.
+    flailing_travel, flailing_detour : float
+        A limb flails if its path is longer than both this, and this many times its width. A reach has a detour of
+        about 1.2, and a throw with its wind-up nearly 3.
+    """
+
+    fastest_per_s: float = 20.0
+    gathering: float = 0.05
+    bounce_miss: float = 0.2
+    flailing_travel: float = 1.5
+    flailing_detour: float = 4.0
+
+
 LEAST_MOVE = 0.05
 SPIKE_JUMP = 0.2  # off the path and back, or out of stillness, in one frame
-FASTEST_PER_S = 10.0  # a karate strike is about 8
-FLAILING_TRAVEL = 1.2
-FLAILING_DETOUR = 3.0  # travel over the farthest distance from the start; a reach is about 1.2
+TORN = 1.5  # times a limb's usual length
 
+_LIMITS_OF_RELEASE = {"0.1.0": FlawLimits(10.0, np.inf, 0.5, 1.2, 3.0)}  # A session replays as it was played.
 # A Kinect's hands, fingers and feet jump about in most recordings, so of those only the one that hit is checked.
 _STEADY = LIMB_JOINTS[Limb.TRUNK]
+_PARENT_OF = {child: parent for parent, child in KINECT_V2.bones}
 _SAMPLE_S = 0.1
+_GATHERING_S = 0.4
 
 
 def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: int, header: Header) -> Flaw | None:
     """Judge a hit from ``joints`` (frames, joints, 3), in body heights, from the asteroid's warning to the hit."""
+    limits = _LIMITS_OF_RELEASE.get(header.version, FlawLimits())
     response = slice(int(np.searchsorted(times, appeared_s)), None)
     path, ends = joints[response, hitter], list(header.mode.limbs.values())
+    watched = joints[response][:, [*_STEADY, *ends, hitter]]
     can_spike = header.source != SourceKind.POINTER  # a mouse really is that quick
-    if can_spike and (_leaps(path, times[response]) or _bounces(joints[response][:, [*_STEADY, *ends, hitter]])):
+    if can_spike and (_leaps(watched, times[response], _is_torn(joints, hitter), limits) or _bounces(watched, limits)):
         return Flaw.SPIKE
     seen = path[~np.isnan(path[:, 0])]
     if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
         return Flaw.MOTIONLESS
-    if _flails(joints[:, ends], times):
+    if _flails(joints[:, ends], times, limits):
         return Flaw.FLAILING
     return None
 
 
-def _leaps(path: np.ndarray, times: np.ndarray) -> bool:
-    """Whether a joint arrived faster than any limb can, or without first gathering speed."""
-    if len(path) < 3:
+def _leaps(joints: np.ndarray, times: np.ndarray, torn: bool, limits: FlawLimits) -> bool:
+    """Whether the last of ``joints`` arrived faster than any limb can, or in a jump that the body had no part in."""
+    if len(joints) < 3:
         return False
-    earlier, last = _lengths(np.diff(path[-3:], axis=0))
+    earlier, last = _lengths(np.diff(joints[-3:, -1], axis=0))
     earlier_s, last_s = np.diff(times[-3:])
-    return bool(last / last_s > FASTEST_PER_S or last - earlier * last_s / earlier_s > SPIKE_JUMP * max(1, 30 * last_s))
+    jumped = last - earlier * last_s / earlier_s > SPIKE_JUMP * max(1, 30 * last_s)
+    before = joints[np.searchsorted(times, times[-2] - _GATHERING_S) : -1]
+    gathered = (_lengths(before - before[-1]) > limits.gathering).any()
+    return bool(last / last_s > limits.fastest_per_s or (jumped and (torn or not gathered)))
 
 
-def _bounces(joints: np.ndarray) -> bool:
+def _is_torn(joints: np.ndarray, joint: int) -> bool:
+    """Whether the bones from the trunk out to ``joint`` are far longer in the last frame than in the first."""
+    chain = [joint]
+    while chain[-1] not in _STEADY:
+        chain.append(_PARENT_OF[chain[-1]])
+    first, last = _lengths(np.diff(joints[[0, -1]][:, chain], axis=1)).sum(axis=1)
+    return bool(last > TORN * first)
+
+
+def _bounces(joints: np.ndarray, limits: FlawLimits) -> bool:
     """Whether any joint jumped away and came back a frame later."""
     steps = _lengths(np.diff(joints, axis=0))
     shorter = np.minimum(steps[:-1], steps[1:])
-    return bool(((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < shorter / 2)).any())
+    return bool(((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < limits.bounce_miss * shorter)).any())
 
 
-def _flails(joints: np.ndarray, times: np.ndarray) -> bool:
+def _flails(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
     """Whether a limb went a long way to get nowhere. Sampling sparsely keeps jitter out of the sum."""
     sparse = joints[np.diff(times // _SAMPLE_S, prepend=-np.inf) > 0]
     travel = np.nansum(_lengths(np.diff(sparse, axis=0)), axis=0)
     farthest = np.fmax.reduce(_lengths(sparse[:, None] - sparse), axis=(0, 1))
-    return bool(((travel > FLAILING_TRAVEL) & (travel > FLAILING_DETOUR * farthest)).any())
+    return bool(((travel > limits.flailing_travel) & (travel > limits.flailing_detour * farthest)).any())
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:

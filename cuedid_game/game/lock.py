@@ -16,7 +16,7 @@ from cuedid_game.skeleton import LIMB_JOINTS, Body, Frame, Joint, Limb, Tracking
 GRACE_S = 1.0  # after longer out of view, even the same tracking id may be someone else
 PLAY_AREA_HALF_WIDTH_M = 1.4  # It has no far end: a webcam takes a child, or anyone through a wide lens, to be far off.
 TAKEOVER_M = 0.5
-JUMP_M = 0.35
+JUMP_M = 0.4
 RUNNING_M_PER_S = 2.0
 SIZE_CHANGE = 1.18
 
@@ -34,7 +34,7 @@ GUESSED_S = 0.5
 _ENDS = np.array([Joint.WRIST_LEFT, Joint.WRIST_RIGHT, Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT])
 _OF_LIMBS = ~np.isin(list(Joint), LIMB_JOINTS[Limb.TRUNK])
 _OF_LEGS = np.isin(list(Joint), LIMB_JOINTS[Limb.LEFT_LEG] + LIMB_JOINTS[Limb.RIGHT_LEG])
-_BONES = np.array([(4, 8), (3, 1), (4, 5), (8, 9), (12, 13), (16, 17)]).T
+_BONES = np.array([(4, 8), (3, 1), (4, 5), (8, 9)]).T
 
 
 class Presence:
@@ -220,14 +220,19 @@ def _in_play_area(body: Body) -> bool:
 
 
 def leapt(before: Body, after: Body, gap_s: float) -> bool:
-    """Whether the trunk is farther from where it was than anyone could have moved it."""
-    return math.dist(_centre(before), _centre(after)) > JUMP_M + RUNNING_M_PER_S * gap_s
+    """Whether the trunk is farther from where it was than anyone could have moved it.
+
+    Both its ends must be: in a high kick, a tracker can throw the shoulders back by half a metre in one frame.
+    """
+    hips_m = math.dist(before.joints[Joint.SPINE_BASE].tolist(), after.joints[Joint.SPINE_BASE].tolist())
+    return min(math.dist(_centre(before), _centre(after)), hips_m) > JUMP_M + RUNNING_M_PER_S * gap_s
 
 
 def _swapped(before: Body, after: Body, gap_s: float) -> bool:
     """Whether a tracking id has leapt to another body: the trunk is elsewhere, or of another size in every part."""
-    old, new = (_lengths(body.joints[_BONES[0]] - body.joints[_BONES[1]]) for body in (before, after))
-    return leapt(before, after, gap_s) or bool((new > old * SIZE_CHANGE).all() or (old > new * SIZE_CHANGE).all())
+    old, new = (_lengths(body.joints[_BONES[0]] - body.joints[_BONES[1]]).tolist() for body in (before, after))
+    ratios = [now / then for now, then in zip(new, old, strict=True) if now > 0 and then > 0] or [1]
+    return leapt(before, after, gap_s) or min(ratios) > SIZE_CHANGE or max(ratios) < 1 / SIZE_CHANGE
 
 
 def _lengths(vectors: np.ndarray) -> np.ndarray:
