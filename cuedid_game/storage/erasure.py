@@ -64,10 +64,14 @@ class Traces:
 
 @dataclass(frozen=True)
 class Expired:
-    """The people who have not been seen for too long, and the numbers of the old sessions that are in no gallery."""
+    """The people who have not been seen for too long, and the numbers of the old sessions that are in no gallery.
+
+    ``traces`` are those of the people, once they have been erased.
+    """
 
     people: list[Person]
     sessions: list[int]
+    traces: list[Traces] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.people or self.sessions)
@@ -143,11 +147,10 @@ def expire(store: "Store", days: float) -> Expired:
         expired = find_expired(store, days)
         for number in expired.sessions:
             store.sessions.delete(number)
-        for person in expired.people:
-            _erase_person(store, person.id)
+        erased = [_erase_person(store, person.id) for person in expired.people]
         db.execute("UPDATE state SET scrub_due = 1")
-    store.scrub()
-    return expired
+    scrubbed = store.scrub()
+    return replace(expired, traces=[replace(traces, scrubbed=scrubbed) for traces in erased])
 
 
 def bury(db: Database, fate: Fate, ids: Iterable[str]) -> None:

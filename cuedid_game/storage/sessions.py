@@ -212,6 +212,8 @@ class Sessions:
             if claim is None:
                 raise CuedIdError(f"Session {info.number} is filed under nobody, so it is in no gallery.")
             self._undo_approval(info)
+            if info.hold and not hold.consent:  # whatever it is held for now, its player's consent stays with it
+                hold = replace(hold, consent=info.hold.consent)
             self.label(ref, person=claim, confirmed=info.purpose == Purpose.IDENTIFICATION, held=True, hold=hold)
 
     def approve(self, ref: Ref) -> None:
