@@ -49,9 +49,10 @@ class Feed:
         """Why the source is silent, in the language of the screen."""
         return trouble_text(self.source.trouble) if self.source.trouble else None
 
-    def follow_everyone(self) -> None:
-        """From now on, let every body through as it was measured. Nobody is then the player."""
-        self._everyone, self.lock = True, BodyLock()
+    def follow_everyone(self, on: bool = True) -> None:
+        """While this is ``on``, every body is let through as it was measured, and nobody is the player."""
+        self._everyone = on
+        self.lock.release()
 
     def frames(self, elapsed_s: float, scene: Callable[[], Scene]) -> Iterator[Frame]:
         """The frames that arrived in the ``elapsed_s`` since the last call. ``scene`` is asked before each."""

@@ -126,11 +126,12 @@ class BodyLock:
     """Picks the player and drops everyone else.
 
     ``player`` counts the bodies locked so far, and is None while there is none. Whenever the person in front of the
-    sensor may have changed, it gets a new number.
+    sensor may have changed, it gets a new number. ``took_over`` says that they took it from a body still in view.
     """
 
     def __init__(self) -> None:
         self.player: int | None = None
+        self.took_over = False
         self.crowd = Crowd()
         self._n_players = 0
         self._held: Presence | None = None
@@ -151,12 +152,16 @@ class BodyLock:
         for rival in present:
             if rival is not held and _takes_over(rival, held, hold, cued):
                 held.is_furniture = held.is_still
-                return self._lock(frame, rival)
+                return self._lock(frame, rival, took_over=True)
         self._seen_s = frame.time_s
         return frame if len(frame.bodies) == 1 else replace(frame, bodies=(held.body,))
 
-    def _lock(self, frame: Frame, presence: Presence | None) -> Frame:
-        self._held, self._seen_s = presence, frame.time_s
+    def release(self) -> None:
+        """Let go of the player. Whoever is locked next gets a new number."""
+        self._held = self.player = None
+
+    def _lock(self, frame: Frame, presence: Presence | None, took_over: bool = False) -> Frame:
+        self._held, self._seen_s, self.took_over = presence, frame.time_s, took_over
         self._n_players += presence is not None
         self.player = self._n_players if presence else None
         return replace(frame, bodies=(presence.body,) if presence else ())
@@ -208,7 +213,7 @@ def _takes_over(rival: Presence, held: Presence, hold: bool, cued: bool) -> bool
     nearer_m = held.off_centre - rival.off_centre
     if held.is_still and rival.has_moved:
         return nearer_m > -TAKEOVER_M
-    return nearer_m > TAKEOVER_M and rival.has_moved >= held.has_moved and not held.reached_within(BUSY_S)
+    return nearer_m > TAKEOVER_M and (plays or (rival.has_moved >= held.has_moved and not held.reached_within(BUSY_S)))
 
 
 def _centre(body: Body) -> list[float]:

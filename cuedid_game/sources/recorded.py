@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuedid_game.game.records import Camera
-from cuedid_game.skeleton import KINECT_V1, KINECT_V2, Frame, Joint, SourceKind, Track, Tracking
+from cuedid_game.skeleton import KINECT_V2, Frame, SourceKind, Track
 from cuedid_game.sources.source import Adapter, Request, Scene, Source, SourceError
 
 PAUSE_S = 2.0  # between files
@@ -26,7 +26,7 @@ class RecordedSource:
     def __init__(self, track: Track, kind: SourceKind, camera: Camera | None = None) -> None:
         self.kind = kind
         self.camera = camera or Camera()
-        self._track = _widened(track) if track.layout == KINECT_V1.name else track
+        self._track = track.in_layout(KINECT_V2.name)
         self._rows = np.flatnonzero(np.diff(track.times, append=np.inf) > 0)
         self._played = 0
 
@@ -108,15 +108,6 @@ def _together(bodies: list[Iterator[Frame]]) -> Iterator[Frame]:
     for _, group in groupby(heapq.merge(*bodies, key=by_time), by_time):
         frames = list(group)
         yield replace(frames[0], bodies=tuple(body for frame in frames for body in frame.bodies))
-
-
-def _widened(track: Track) -> Track:
-    """A Kinect v1 track with 25 joints. Its shoulder centre stands in for the top of the spine; fingers are unseen."""
-    extra = KINECT_V2.n_joints - KINECT_V1.n_joints
-    joints = np.pad(track.joints, ((0, 0), (0, extra), (0, 0)), constant_values=np.nan)
-    states = np.pad(track.states, ((0, 0), (0, extra)), constant_values=Tracking.UNSEEN)
-    joints[:, Joint.SPINE_SHOULDER], states[:, Joint.SPINE_SHOULDER] = joints[:, Joint.NECK], states[:, Joint.NECK]
-    return replace(track, joints=joints, states=states)
 
 
 def _open(request: Request) -> Source:

@@ -1,7 +1,7 @@
 """From the text of ``--source`` to a source. A driver is loaded only when its source is opened."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -44,6 +44,11 @@ class Spec:
     def __str__(self) -> str:
         head = f"{self.adapter.name}:{self.detail}" if self.detail else self.adapter.name
         return ",".join([head, *(f"{key}={value}" for key, value in self.options.items())])
+
+    def having(self, **options: int) -> "Spec":
+        """The same with some options changed. Those that are 0 or False are left out."""
+        changed = {**self.options, **{key: "yes" if value is True else str(value) for key, value in options.items()}}
+        return replace(self, options={key: value for key, value in changed.items() if options.get(key, True)})
 
     def open(
         self, walkers: bool = False, rounds: int | None = 1, play_file: Callable[[Path], Source] | None = None

@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 
 from cuedid_game.game.records import Camera
-from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Body, Frame, Joint, Limb, Tracking
+from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Body, Frame, Joint, Limb, Tracking, project
 
 N_LANDMARKS = 33
 DIAGONAL_VIEW_DEG = 75.0
@@ -79,6 +79,14 @@ class Pose:
 def camera_of(width: int, height: int) -> Camera:
     per_pixel = math.tan(math.radians(DIAGONAL_VIEW_DEG / 2)) / math.hypot(width, height)
     return Camera(half_width=width * per_pixel, half_height=height * per_pixel)
+
+
+def turn_to_upright(joints: np.ndarray, turn: int, mirror: bool) -> int:
+    """The ``turn`` that would stand ``joints`` (..., 25, 3) upright, which were seen with these settings."""
+    spines = project(joints[..., Joint.SPINE_SHOULDER, :]) - project(joints[..., Joint.SPINE_BASE, :])
+    right, up = np.median(spines.reshape(-1, 2), axis=0)
+    quarters = round(math.atan2(right, up) / (math.pi / 2))
+    return (turn + 90 * (-quarters if mirror else quarters)) % 360
 
 
 @dataclass(eq=False)
