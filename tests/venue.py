@@ -1,18 +1,16 @@
 """A room in which simulated players come and go, and a visitor who works a station's screens."""
 
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
+from cuedid_game.app.admission import consent_now
 from cuedid_game.app.connecting import Connector
-from cuedid_game.app.consent import consent_now
-from cuedid_game.app.kiosk import kiosk
-from cuedid_game.app.library import Library
+from cuedid_game.app.flows.kiosk import kiosk
 from cuedid_game.app.simulation import simulated_enrolment
-from cuedid_game.app.station import Station
+from cuedid_game.app.station import Orders, Station
 from cuedid_game.app.study import Study, read_cues
-from cuedid_game.game.protocol import CONSENT, PlayMode, Protocol
+from cuedid_game.game.protocol import CONSENT, Protocol
 from cuedid_game.game.records import Camera, Header
 from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.simulated.player import SimulatedPlayer
@@ -44,27 +42,33 @@ class Room:
 
 class Visitor:
     def __init__(self, station, room):
-        self.station, self.room, self.store = station, room, station.library.store
-        self.now_s, self.advance, station.dress = 0.0, station.update, self._look
+        self.station, self.room, self.store = station, room, station.store
+        self.now_s = 0.0
         self.advance(self.now_s)
 
-    def _look(self, view):
-        self.view = view
-        return view
+    def advance(self, now_s):
+        """One frame of the screen, with no time passing while the store or a model is at work."""
+        self.view = self.station.update(now_s)
+        self.station.loop.submit(int).result()
+        self.station.loop.submit_slow(int).result()
 
     def until(self, condition, seconds=400):
         ends_s = self.now_s + seconds
         while not condition(self.view):
             assert self.now_s < ends_s, f"stuck at {self.view.page or self.view.notice}"
-            if self.view.page and self.view.page.title == "One moment…":
-                time.sleep(0.002)
-            else:
-                self.now_s += 0.1
+            self.now_s += 0.1
             self.advance(self.now_s)
         return self.view
 
     def page(self, title):
         return self.until(lambda view: view.page and view.page.title.startswith(title)).page
+
+    def greeted(self, name):
+        """Wait for the greeting within play."""
+        return self.until(lambda view: view.hud and view.hud.title == f"Hello, {name}!")
+
+    def results(self):
+        return self.until(lambda view: view.page and view.page.title.endswith("points")).page
 
     def press(self, title, label):
         self.act(next(choice.act for choice in self.page(title).choices if choice.label.startswith(label)))
@@ -81,15 +85,13 @@ class Visitor:
 
 
 @contextmanager
-def visiting(folder, script=None, opener=None, **protocol):
+def visiting(folder, flow=None, opener=None, events=None, **protocol):
+    """A kiosk, or with a ``flow`` that takes a ``connector``, a station under an operator's command."""
     room = Room()
     connector = Connector(opener or (lambda spec: room))
-    with Library(folder, Study(Protocol(seed=0, **protocol), read_cues())) as library:
-        station = Station(library, script(connector) if script else partial(kiosk, connector=connector), PlayMode())
-        try:
-            yield Visitor(station, room)
-        finally:
-            station.close()
+    study, orders = Study(Protocol(seed=0, **protocol), read_cues()), Orders(attended=flow is not None)
+    with Station(Store(folder), study, partial(flow or kiosk, connector=connector), orders, events) as station:
+        yield Visitor(station, room)
 
 
 _enrolment = cache(simulated_enrolment)

@@ -14,14 +14,13 @@ import pygame
 from PIL import Image
 
 from cuedid_game.app.connecting import Connector
-from cuedid_game.app.demo import CAST, demo
-from cuedid_game.app.kiosk import INVITATION, kiosk
-from cuedid_game.app.library import Library
+from cuedid_game.app.flows.demo import CAST, demo
+from cuedid_game.app.flows.kiosk import INVITATION, kiosk
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
 from cuedid_game.app.view import Figure, Mood, Page, View
-from cuedid_game.game.protocol import PlayMode
 from cuedid_game.skeleton import Joint
+from cuedid_game.storage.store import Store
 from cuedid_game.ui.body import apparent_height
 from cuedid_game.ui.preview import draw_preview, resting_figure
 from cuedid_game.ui.screen import Screen
@@ -47,17 +46,13 @@ class Held:
 
 def views_of(script, folder):
     """What a script shows, without the waits for its other threads."""
-    with Library(folder, read_study()) as library:
-        station = Station(library, script, PlayMode())
-        try:
-            clock = itertools.count(step=STEP_S)
-            while not station.done:
-                view = station.update(next(clock))
-                station.library.think(int).result()
-                station.library.submit(int).result()
-                yield view
-        finally:
-            station.close()
+    with Station(Store(folder), read_study(), script) as station:
+        clock = itertools.count(step=STEP_S)
+        while not station.done:
+            view = station.update(next(clock))
+            station.loop.submit_slow(int).result()
+            station.loop.submit(int).result()
+            yield view
 
 
 def opening(views):

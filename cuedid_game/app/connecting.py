@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cuedid_game.app.loop import Script
 from cuedid_game.app.recordings import open_file
-from cuedid_game.app.station import Script, Station
+from cuedid_game.app.station import Station
 from cuedid_game.app.view import Mood, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Track
@@ -58,45 +59,46 @@ def _read_bodies(path: Path) -> FileBodies:
     return FileBodies(path, choose_kind(recording), [(take.body, Track.from_clip(take.clip)) for take in takes])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Connector:
     """Opens sources with ``opener``. With a ``demo`` script, that is on offer too."""
 
     opener: Callable[[str], Source] = open_source
     demo: Callable[[Station], Script] | None = None
+    spec: str | None = None
 
     def connect(self, station: Station, spec: str | None = None) -> Script[None]:
         """Open the source named, else the one remembered, else a Kinect. In a window, offer others if that fails."""
-        store = station.library.store
+        store = station.store
         remembered = yield from station.do(store.setting, SETTING)
         # Having no Kinect is no trouble to someone who never asked for one.
         mood = Mood.TROUBLE if spec or remembered else Mood.ATTRACT
-        spec = spec or remembered or USUAL
+        spec = spec or self.spec or remembered or USUAL
         while other := (yield from self._try(station, spec, mood)):
-            station.use(None)
+            station.loop.use(None)
             if other == DEMO and self.demo:
                 yield from self.demo(station)
             else:
                 spec, mood = other, Mood.TROUBLE
-        station.source_spec = spec
+        self.spec = spec
         if spec != (remembered or USUAL) and station.source.live and not station.headless:
             yield from station.do(store.set_setting, SETTING, spec)
 
     def _try(self, station: Station, spec: str, mood: Mood) -> Script[str | None]:
         """Open a source and wait for it to deliver. Gives whatever else was chosen in the meantime."""
         try:
-            station.use(None)
-            station.use(self.opener(spec))
+            station.loop.use(None)
+            station.loop.use(self.opener(spec))
             return (yield from self._await_signal(station, mood))
         except SourceError as error:
             if station.headless or spec.partition(":")[0] not in OFFERS.values():
                 raise
-            station.use(None)
+            station.loop.use(None)
             return (yield from self._offer(station, Page(QUESTION, str(error), mood=mood))) or spec
 
     def _await_signal(self, station: Station, mood: Mood) -> Script[str | None]:
         source = station.source
-        while not station.has_signal:
+        while not station.loop.has_signal:
             trouble = source.trouble
             if source.exhausted:
                 raise SourceError("The recording ended before its first frame.")
@@ -112,4 +114,4 @@ class Connector:
 
     def _offer(self, station: Station, page: Page, until: Callable[[], bool] | None = None) -> Script[str | None]:
         offers = ({"Watch the demo": DEMO} if self.demo else {}) | OFFERS
-        return (yield from station.ask(page, offers, seconds=math.inf, until=until))
+        return (yield from station.ask(page, offers, seconds=math.inf, until=until, can_leave=False))

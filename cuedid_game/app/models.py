@@ -16,7 +16,7 @@ class Models:
     """Each `get` may wait for the disk, so keep it off the frame loop. People go by their ids."""
 
     def __init__(self, store: Store, settings: IdentificationSettings) -> None:
-        self._store, self._settings = store, settings
+        self._store, self.settings = store, settings
         self._fitted: dict[bool, tuple[object, Recognizer | WalkRecognizer | None]] = {}
 
     def get(
@@ -32,7 +32,7 @@ class Models:
         ``without`` are sessions to leave out, so that none is compared with itself. ``method`` and ``settings``
         stand in for the usual ones.
         """
-        settings = settings or self._settings
+        settings = settings or self.settings
         state = kind, self._store.galleries.revision(), frozenset(without), method, settings
         if walks not in self._fitted or self._fitted[walks][0] != state:
             self._fitted[walks] = state, self._fit(kind, walks, without, method, settings)

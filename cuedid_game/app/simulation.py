@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cuedid_game.app.play import Play
+from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.study import read_study
 from cuedid_game.game.directors import Director, Planned, make_plan
 from cuedid_game.game.lock import GuessFilter
@@ -17,7 +17,7 @@ from cuedid_game.sources.source import Scene, Source
 def play_out(source: Source, header: Header, director: Director, raw: bool = False) -> Session:
     """Play one game to its end, as fast as a source that is not live can go. ``raw`` keeps the sensor's guesses."""
     guesses = GuessFilter()
-    play = Play(header, director)
+    play = LiveSession(header, director)
     while not play.game.over and (frame := source.poll(Scene(play.game.flight, header.mode))):
         play.step(frame if raw else guesses.apply(frame, header.camera), player=1)
     play.finish()

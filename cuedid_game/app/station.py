@@ -1,267 +1,326 @@
-"""The loop. A station pumps frames into a script, and shows whatever the script has put up.
+"""A station: a source, a store and a screen, as the flows see them."""
 
-A script is a generator that yields whenever it waits for the next frame, so a visit reads from top to bottom.
-"""
-
-from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import Future
-from dataclasses import replace
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from enum import Enum, auto
 from functools import partial
-from itertools import starmap
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from cuedid_game.app.feed import SOURCE_NAMES, Feed
-from cuedid_game.app.library import Library
-from cuedid_game.app.notices import hud_of, notice_of
-from cuedid_game.app.panel import bars, controls
-from cuedid_game.app.play import Play
-from cuedid_game.app.view import Choice, Figure, Page, Panel, View
-from cuedid_game.game.body import Stance
-from cuedid_game.game.directors import Identifying
-from cuedid_game.game.protocol import PlayMode, Posture
-from cuedid_game.game.records import Header, Purpose
+from cuedid_game.app.dialogue import Dialogue, Options
+from cuedid_game.app.events import Events
+from cuedid_game.app.live_session import LiveSession, SessionWriter
+from cuedid_game.app.loop import Loop, Script
+from cuedid_game.app.models import Models
+from cuedid_game.app.presenter import Presenter
+from cuedid_game.app.privacy import Privacy
+from cuedid_game.app.study import Study
+from cuedid_game.app.texts import N_, _, language, languages, set_language
+from cuedid_game.app.view import Choice, Icon, Page, Show, View
+from cuedid_game.errors import CuedIdError
+from cuedid_game.game.protocol import PlayMode
+from cuedid_game.game.records import Command, Header, Purpose
 from cuedid_game.game.rules import Wait
-from cuedid_game.skeleton import Frame, level
-from cuedid_game.sources.source import Scene, Source, SourceError
+from cuedid_game.skeleton import Frame
+from cuedid_game.sources.source import Scene, Source
+from cuedid_game.storage.erasure import expire
+from cuedid_game.storage.people import Person, Preferences
+from cuedid_game.storage.sessions import Hold
+from cuedid_game.storage.store import Store
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Script: TypeAlias = Generator[None, None, T]
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
-LONGEST_STEP_S = 0.25
-ANSWER_S = 600.0
-UNATTENDED_ANSWER_S = 60.0
 UNATTENDED_LOST_S = 15.0
-SHOW_WAIT_AFTER_S = 0.3
-FASTEST_SHOWN = 3.0
+EXPIRE_EVERY_S = 3600.0
+FINISHED_S = 6.0
+_COMMANDS = {
+    Command.PAUSE: N_("Pause"),
+    Command.RESUME: N_("Resume"),
+    Command.SKIP: N_("Skip"),
+    Command.REDO: N_("Redo"),
+}
+
+
+class Stop(Enum):
+    """Why play has stopped."""
+
+    OVER = auto()
+    GONE_BACK = auto()
+    SWAPPED = auto()  # the player may have changed
+
+
+class Running(Protocol):
+    """A game that `Station.run` can play. `LiveSession` documents the members.
+
+    ``game`` has the ``over``, ``wait``, ``waited_s``, ``score.points`` and ``abandon`` of the rules' `Game`.
+    """
+
+    player: int | None
+
+    @property
+    def game(self) -> Any: ...
+
+    @property
+    def begun(self) -> bool: ...
+
+    def step(self, frame: Frame, player: int | None) -> bool: ...
+
+    def command(self, command: Command) -> None: ...
+
+    def scene(self, scene: Scene) -> Scene: ...
+
+    def show(self, view: View) -> View: ...
+
+    def finish(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Orders:
+    """How a station was started.
+
+    One that is not ``attended`` is a kiosk. One that is ``headless`` draws nothing, so flows leave out what only a
+    window can offer. ``mode`` holds until a player chooses or brings their own. ``day`` dates a simulated visit, and
+    ``condition`` stands in for the one that the protocol would assign.
+    """
+
+    attended: bool = True
+    headless: bool = False
+    mode: PlayMode = field(default_factory=PlayMode)
+    day: date | None = None
+    condition: str | None = None
 
 
 class Station:
-    """A `Show` that runs one script. Its return value ends up in ``result``, which it may also set before then.
+    """A `Show` that runs one flow. Each of its parts owns its state, and flows change it only through their methods.
 
-    Attributes
-    ----------
-    headless : bool
-        Nothing is drawn, so scripts may block, and leave out what only a window can offer.
-    unattended : bool
-        A question ends when its player leaves.
-    frame : Frame or None
-        The new frame for which the script was woken, if there is one.
-    names : dict
-        People's names by id.
-    dress : function
-        Lets a script add to each view.
+    ``ask``, ``do`` and ``think`` are the dialogue's and the loop's. ``stay`` numbers the players in the events.
     """
 
     def __init__(
-        self, library: Library, script: Callable[["Station"], Script], mode: PlayMode, headless: bool = False
+        self,
+        store: Store,
+        study: Study,
+        flow: Callable[["Station"], Script],
+        orders: Orders | None = None,
+        events: Events | None = None,
     ) -> None:
-        self.library, self.mode, self.headless = library, mode, headless
-        self.unattended = False
-        self.feed: Feed | None = None
-        self.source_spec: str | None = None
-        self.frame: Frame | None = None
-        self.page: Page | None = None
-        self.play: Play | None = None
-        self.last_play: Play | None = None
-        self.names: dict[str, str] = {}
-        self.dress: Callable[[View], View] = lambda view: view
-        self.clock_s = 0.0
-        self.done = False
-        self.result: Any = None
-        self._script = script(self)
-        self._answers: list[Any] = []
-        self._operator_choices: tuple[Choice, ...] = ()
-        self._back: Callable[[], None] | None = None
-        self._now_s: float | None = None
-        self._pointer: tuple[float, float] | None = None
+        self.store, self.study, self.orders, self.events = store, study, orders or Orders(), events or Events()
+        self.headless = self.orders.headless
+        self.privacy = Privacy(self.orders.attended, study.protocol.keep_unattributed)
+        self.models = Models(store, study.protocol.identification)
+        self.loop = Loop(self._script(flow), may_block=self.headless)
+        self.dialogue = Dialogue(self.loop, unattended=not self.orders.attended)
+        self.presenter = Presenter(self.loop, self.dialogue)
+        self.ask, self.do, self.think = self.dialogue.ask, self.loop.do, self.loop.think
+        self.stay = 0
+        self._mode, self._usual_language = self.orders.mode, language()
+        self._chosen: dict[str, Any] = {}
+        self._present: tuple[Source, int] | None = None
+        self._expiry_due_s = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def done(self) -> bool:
+        return self.loop.done
 
     @property
     def source(self) -> Source:
-        assert self.feed is not None
-        return self.feed.source
-
-    @property
-    def player(self) -> int | None:
-        return self.feed.lock.player if self.feed else None
-
-    @property
-    def has_signal(self) -> bool:
-        return bool(self.feed and self.feed.latest and self.feed.latest.signal)
-
-    def forget_player(self) -> None:
-        """Drop all that the last game left in memory: its frames, its posterior and the names."""
-        self.last_play, self.names = None, {}
-
-    def use(self, source: Source | None) -> None:
-        """Change to another source, closing the one in use."""
-        if self.feed:
-            self.source.close()
-        self.feed, self.frame = Feed(source) if source else None, None
-
-    def close(self) -> None:
-        """Stop wherever the script is. What was played is saved."""
-        try:
-            self._script.close()
-            if self.last_play:
-                self.last_play.saved()
-        finally:
-            self.use(None)
+        return self.loop.source
 
     def update(self, now_s: float, pointer: tuple[float, float] | None = None) -> View:
-        elapsed_s = 0.0 if self._now_s is None else min(now_s - self._now_s, LONGEST_STEP_S)
-        self._now_s, self._pointer = now_s, pointer
-        self.clock_s += elapsed_s
-        self._wake(None)
-        feed = self.feed
-        frames = feed.frames(elapsed_s, self._scene) if feed else iter(())
-        while not self.done and self.feed is feed:
-            try:
-                frame = next(frames, None)
-            except SourceError as error:
-                self._wake(None, error)
-                break
-            if frame is None:
-                break
-            self._wake(frame)
-        return self.dress(self._view())
+        self._expire()
+        self.loop.advance(now_s, lambda: Scene(mode=self._mode, pointer=pointer))
+        self._notice_comings_and_goings()
+        return self.presenter.view(self._mode)
 
-    def dismiss(self) -> None:
-        """Leave the question on the screen unanswered."""
-        self._answers.append(None)
-
-    # What scripts do.
-
-    def header(self, purpose: Purpose, plan: tuple[str, ...] = ()) -> Header:
-        source, study = self.source, self.library.study
-        return Header(
-            purpose=purpose,
-            source=source.kind,
-            camera=source.camera,
-            protocol=study.protocol,
-            mode=self.mode,
-            cue_set=study.cue_set,
-            plan=plan,
-        )
-
-    def answer(self, label: str, value: object, selected: bool | None = None, row: str = "") -> Choice:
-        """A choice that answers the question on the screen with ``value``."""
-        return Choice(label, partial(self._answers.append, value), selected, row)
-
-    def ask(
-        self,
-        page: Page,
-        options: Mapping[str, object] | None = None,
-        *,
-        operator: Mapping[str, object] | None = None,
-        name: bool = False,
-        seconds: float | None = None,
-        until: Callable[[], bool] | None = None,
-        can_leave: bool = True,
-    ) -> Script[Any]:
-        """Show a page until it is answered, from ``options`` (label to answer), by the ``operator`` or with a ``name``.
-
-        The answer is None after ``seconds``, once ``until`` is true, or when the player leaves or goes back.
-        """
-        choices = (*page.choices, *starmap(self.answer, (options or {}).items()))
-        self.page = replace(page, choices=choices, on_name=self._answers.append if name else None)
-        self._operator_choices = tuple(starmap(self.answer, (operator or {}).items()))
-        self._back = self.dismiss if can_leave and self.unattended else None
-        self._answers.clear()
-        ends_s = self.clock_s + (seconds or (UNATTENDED_ANSWER_S if self.unattended else ANSWER_S))
-        player = self.player
+    def close(self) -> None:
+        """Stop wherever the flow is. What was played is saved."""
         try:
-            while not (self._answers or self.clock_s > ends_s or self.has_left(player) or (until and until())):
-                yield
+            self.loop.close()
         finally:
-            self.page, self._operator_choices, self._back = None, (), None
-        return self._answers[0] if self._answers else None
+            self.forget_player()
+            self.store.close()
 
-    def has_left(self, player: int | None) -> bool:
-        return self.unattended and player is not None and self.player != player
+    # The player's settings.
 
-    def wait(self, future: Future[T]) -> Script[T]:
-        """Wait for a job on another thread, while drawing goes on."""
-        began_s = self.clock_s
-        while not self.headless and not future.done():
-            if self.clock_s - began_s > SHOW_WAIT_AFTER_S:
-                self.page = self.page or Page("One moment…")
-            yield
-        self.page = None
-        return future.result()
+    @property
+    def mode(self) -> PlayMode:
+        return self._mode
 
-    def do(self, job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Script[T]:
-        """Run a job on the store's thread."""
-        return (yield from self.wait(self.library.submit(job, *args, **kwargs)))
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The preferences that the player has chosen here. They count for more than the stored ones."""
+        return dict(self._chosen)
 
-    def run(self, play: Play, on_swap: Callable[[], Script[bool]] | None = None) -> Script[bool]:
-        """Play a session to its end. Gives False if it ended because the player may have changed.
+    def choose_mode(self, mode: PlayMode) -> None:
+        self._mode = self._chosen["mode"] = mode
 
-        ``on_swap`` is then asked first whether to go on with whoever is there.
+    def choose_language(self, code: str) -> None:
+        set_language(code)
+        self._chosen["language"] = code
+
+    def adopt(self, preferences: Preferences) -> None:
+        """Play as a recognised person likes to."""
+        self._mode = preferences.mode
+        if preferences.language and preferences.language in languages():
+            set_language(preferences.language)
+
+    def forget_player(self) -> None:
+        """Drop all that the last player left in memory: their posterior, their mode and their language."""
+        self.presenter.forget()
+        self._mode, self._chosen = self.orders.mode, {}
+        set_language(self._usual_language)
+
+    # Games.
+
+    def plan(self, purpose: Purpose, person_id: str | None = None, **kind: bool) -> Script[Header]:
+        """The header of the session that the study has in store for this person. ``kind`` is as in `Study.plan`."""
+        source, orders = self.source, self.orders
+        setting = source.kind, source.camera, self._mode, person_id, orders.day, orders.condition
+        return (yield from self.do(self.study.plan, self.store, purpose, *setting, **kind))
+
+    def prepare_model(self) -> "Future[Any]":
+        """Have the recogniser of this source fitted by the time that it is needed."""
+        return self.loop.submit_slow(self.models.get, self.source.kind)
+
+    def keep(self, live: LiveSession, person_id: str | None = None, hold: Hold | None = None) -> None:
+        live.keep(SessionWriter(self.store, self.loop.submit), person_id, hold)
+
+    def mark_seen(self, person_id: str) -> None:
+        """Put off the expiry of someone who was recognised. With no expiry, passing by leaves no trace."""
+        if self.study.protocol.expire_after_days:
+            self.loop.submit(self.store.people.mark_seen, person_id)
+
+    def report_score(self, points: int, person: Person | None, **more: Any) -> None:
+        who = (person.id, person.name) if person else (None, None)
+        self.events.score(self.stay, self.source.kind, points, *who, **more)
+
+    def run(
+        self,
+        running: Running,
+        on_swap: Callable[[], Script[bool]] | None = None,
+        on_pause: Callable[[], Script[bool]] | None = None,
+    ) -> Script[bool]:
+        """Play a game to its end. Gives False if it ended because the player may have changed.
+
+        ``on_swap`` is then asked first whether to go on with whoever is there. Going back pauses the game, and
+        ``on_pause``, by default `ask_to_go_on`, says whether it goes on.
         """
-        assert self.feed is not None
-        feed, self.last_play = self.feed, play
         try:
-            while not play.game.over and not feed.source.exhausted:
-                self.play, feed.hold = play, play.begun
-                self._back = play.game.abandon if self.unattended else None
-                if self.headless:  # nothing paces the game, so it must not run ahead of the disk
-                    play.saved()
-                if self.unattended and play.game.wait == Wait.LOST and play.game.waited_s > UNATTENDED_LOST_S:
-                    play.game.abandon()
-                yield
-                if self.frame and not play.step(self.frame, self.player):
-                    self.play, feed.hold = None, False
-                    if not (on_swap and (yield from on_swap())):
-                        return False
-                    play.player = None
+            while (stop := (yield from self._play(running))) != Stop.OVER:
+                if stop == Stop.GONE_BACK:
+                    if not (yield from (on_pause or self.ask_to_go_on)()):
+                        running.game.abandon()
+                    running.command(Command.RESUME)
+                elif on_swap and (yield from on_swap()):
+                    running.player = None
+                else:
+                    return False
             return True
         finally:
-            self.play, feed.hold, self._back = None, False, None
-            play.finish()
+            running.finish()
+            self.presenter.linger_on(running.show(View()).last_trial)
 
-    # What is shown.
+    def ask_to_go_on(self, offers: Options | None = None) -> Script[Any]:
+        """The pause page. Gives True to go on, False to stop, or the answer of one of the ``offers``."""
+        options = {(_("Go on"), Icon.PLAY): True, (_("Stop"), Icon.STOP): False, **(offers or {})}
+        answer = yield from self.ask(Page(_("Paused")), options)
+        return True if answer is None else answer
 
-    def _wake(self, frame: Frame | None, error: SourceError | None = None) -> None:
-        if self.done:
+    def tell_finished(self) -> Script[None]:
+        """Say that a file has been played to its end, before the window closes."""
+        page = Page(_("The recording has ended"), _("There are no more frames in this file."))
+        yield from self.ask(page, {(_("Close"), Icon.QUIT): None}, seconds=FINISHED_S)
+
+    def hand_over(self, show: Show) -> Script[None]:
+        """Give the screen to another show, such as a replay, until it is done or the player goes back."""
+        views: list[View] = []
+        gone_back: list[bool] = []
+        back = partial(gone_back.append, True)
+        with self.presenter.showing(lambda own: replace(views[-1], back=back) if views else own):
+            while not (show.done or gone_back):
+                if self.loop.frame is None:
+                    views[:] = [show.update(self.loop.clock_s)]
+                yield
+        self.dialogue.stir()
+
+    def _play(self, running: Running) -> Script[Stop]:
+        loop, dialogue, game, feed = self.loop, self.dialogue, running.game, self.loop.feed
+        assert feed is not None
+        gone_back: list[bool] = []
+
+        def go_back() -> None:
+            gone_back.append(True)
+            running.command(Command.PAUSE)
+            dialogue.stir()
+
+        show = partial(_with_controls, running)
+        with self.presenter.showing(show), loop.staging(running.scene), dialogue.going_back(go_back):
+            try:
+                while not (game.over or feed.source.exhausted):
+                    feed.hold, points = running.begun, game.score.points
+                    if self.headless and isinstance(running, LiveSession):  # nothing else paces it to the disk
+                        running.flush()
+                    if dialogue.unattended and game.wait == Wait.LOST and game.waited_s > UNATTENDED_LOST_S:
+                        game.abandon()
+                    dialogue.check_idle()
+                    yield
+                    if loop.frame and not running.step(loop.frame, loop.player):
+                        return Stop.SWAPPED
+                    if loop.frame and gone_back:
+                        return Stop.GONE_BACK
+                    if game.score.points > points or game.wait == Wait.BREAK:
+                        dialogue.stir()
+            finally:
+                feed.hold = False
+        return Stop.OVER
+
+    # Housekeeping.
+
+    def _script(self, flow: Callable[["Station"], Script]) -> Script[Any]:
+        self.loop.submit(self.store.recordings.spot_check)
+        return (yield from flow(self))
+
+    def _notice_comings_and_goings(self) -> None:
+        player = self.loop.player
+        present = None if player is None else (self.source, player)
+        if present == self._present:
             return
-        self.frame = frame
-        try:
-            self._script.throw(error) if error else next(self._script)
-        except StopIteration as end:
-            self.done, self.result = True, end.value
+        if self._present:
+            self.events.departure(self.stay)
+        if present:
+            self.stay += 1
+            self.events.arrival(self.stay, self.source.kind)
+            self.dialogue.stir()
+        self._present = present
 
-    def _scene(self) -> Scene:
-        return Scene(self.play.game.flight if self.play else None, self.mode, self._pointer)
+    def _expire(self) -> None:
+        days = self.study.protocol.expire_after_days
+        if days and self.loop.clock_s >= self._expiry_due_s:
+            self._expiry_due_s = self.loop.clock_s + EXPIRE_EVERY_S
+            self.loop.submit(_expire, self.store, days)
 
-    def _view(self) -> View:
-        if self.feed is None or self.feed.latest is None:
-            return View(page=self.page, by_pointer=True, back=self._back)
-        feed, frame, play = self.feed, self.feed.latest, self.play
-        banner = " · ".join(filter(None, (SOURCE_NAMES[feed.source.kind], self.mode.label)))
-        view = View(feed.time_s, banner, page=self.page, by_pointer=not feed.source.kind.is_sensor, back=self._back)
-        if feed.speed > FASTEST_SHOWN:
-            return view
-        trials = self.last_play.game.trials if self.last_play else []
-        view = replace(
-            view,
-            figures=tuple(Figure.of(body, frame.floor) for body in frame.bodies),
-            last_trial=trials[-1] if trials else None,
-            panel=self._panel(feed),
-            upper_body=self.mode.posture != Posture.STANDING,
-        )
-        if play and play.game.stance:
-            view = replace(view, stance=play.game.stance)
-        elif frame.bodies:
-            view = replace(view, stance=Stance.measure(level(frame.bodies[0].joints, frame.floor)))
-        if play is None:
-            return view
-        game = play.game
-        return replace(view, flight=game.flight, hud=hud_of(game, play.title, play.best), notice=notice_of(game))
 
-    def _panel(self, feed: Feed) -> Panel:
-        panel = Panel(feed.health(), choices=controls(self.play) if self.play else self._operator_choices)
-        director = self.last_play.game.director if self.last_play else None
-        if isinstance(director, Identifying):
-            return replace(panel, posterior=bars(director.posterior, self.names), gains=director.gains)
-        return panel
+def _expire(store: Store, days: int) -> None:
+    try:
+        expire(store, days)
+    except CuedIdError as error:
+        logging.getLogger(__name__).warning("Records that have expired could not be erased. %s", error)
+
+
+def _with_controls(running: Running, view: View) -> View:
+    """A game's view, with the operator's buttons."""
+    view = running.show(view)
+    if view.panel is None:
+        return view
+    commands = [Command.RESUME if running.game.wait == Wait.PAUSED else Command.PAUSE]
+    commands += [Command.SKIP, Command.REDO] if isinstance(running, LiveSession) else []
+    choices = tuple(Choice(_(_COMMANDS[one]), partial(running.command, one), row="game") for one in commands)
+    return replace(view, panel=replace(view.panel, choices=choices))

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cuedid_game.cli.common import DataOption, GuardianOption, JsonOption, check_guardian, emit, tell
-from cuedid_game.cli.launch import ProtocolOption
+from cuedid_game.cli.common import DataOption, GuardianOption, JsonOption, ProtocolOption, check_guardian, emit, tell
 from cuedid_game.cli.records import agrees, open_store
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.tables.options import Filing, ImportKind, LengthUnit, ReadOptions, TimeUnit

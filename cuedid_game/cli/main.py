@@ -10,10 +10,11 @@ from cuedid_game.cli import (
     doctor,
     evaluate,
     exporting,
+    identify,
     importing,
     people,
+    pin,
     play,
-    replay,
     reproduce,
     sessions,
     study,
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback(invoke_without_command=True)(play.game)
-for module in (play, replay, walk, people, sessions, study, importing, exporting, evaluate, reproduce, doctor):
+for module in (play, identify, walk, people, sessions, pin, study, importing, exporting, evaluate, reproduce, doctor):
     app.add_typer(module.commands)
 
 INTERRUPTED = 130

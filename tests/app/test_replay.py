@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from cuedid_game.app.replay import Replay, same_hits
+from cuedid_game.app.flows.replay import Replay, same_hits
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.skeleton import Track
 from tests.venue import visiting

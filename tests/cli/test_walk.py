@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from cuedid_game.app.consent import consent_now
+from cuedid_game.app.admission import consent_now
 from cuedid_game.cli.main import main
 from cuedid_game.game.protocol import CONSENT
 from cuedid_game.skeleton import Joint

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cuedid_game.app.play import Play
+from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.study import read_cues
 from cuedid_game.game.directors import Planned
 from cuedid_game.game.protocol import PlayMode
@@ -57,7 +57,7 @@ def test_no_frame_comes_until_time_has_passed():
 def test_a_mouse_can_hit_every_cue():
     mouse, cues, pointer = Mouse(), read_cues(), np.zeros(2)
     plan = tuple(cue.id for cue in cues.cue)
-    play = Play(Header(purpose=Purpose.ENROLMENT, source="pointer", cue_set=cues, plan=plan), Planned(plan))
+    play = LiveSession(Header(purpose=Purpose.ENROLMENT, source="pointer", cue_set=cues, plan=plan), Planned(plan))
     while not play.game.over:
         frame = mouse.hold(tuple(pointer), 1)
         play.step(frame, player=1)

@@ -19,46 +19,40 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from cuedid_game.app.consent import consent_now
-from cuedid_game.app.enrolment import enrol, enrolled_page
-from cuedid_game.app.greeting import verdict_page
-from cuedid_game.app.identification import identify
-from cuedid_game.app.library import Library
+from cuedid_game.app.flows.enrol import enrol, enrolled_page
+from cuedid_game.app.flows.identify import identify, verdict_page
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
-from cuedid_game.game.protocol import PlayMode
 from cuedid_game.sources.simulated.player import SimulatedPlayer
+from cuedid_game.storage.store import Store
 from cuedid_game.ui.window import FRAME_RATE, Window, describe_display, has_display
 from tools.benchmarks.inputs import UNTIL_FIRST_SCREEN, fill_store
 
 SIZE = (1920, 1080)
 PAGE_S = 3.0
-CONSENT = consent_now("Simulated player")
 
 
 def visits(seeds, station):
     """Each player enrols, and comes back on another day to be identified."""
     for seed in seeds:
-        station.use(SimulatedPlayer(seed, day=0))
-        enrolled = yield from enrol(station, f"Sim {seed}", CONSENT)
+        station.loop.use(SimulatedPlayer(seed, day=0))
+        enrolled = yield from enrol(station, f"Sim {seed}", consent_by="self")
         yield from station.ask(enrolled_page(enrolled), {"Play on": True, "Done": False}, seconds=PAGE_S)
-        station.use(SimulatedPlayer(seed, day=1))
-        verdict = (yield from identify(station)).verdict
-        page = verdict_page(verdict, verdict.person and station.names[verdict.person])
+        station.loop.use(SimulatedPlayer(seed, day=1))
+        identified = yield from identify(station)
+        page = verdict_page(identified.verdict, identified.name)
         yield from station.ask(page, {"That's me": True, "Not me": False}, seconds=PAGE_S)
         station.forget_player()
 
 
 def frames_of(folder, seeds):
     """Gives the window again and again, for as long as the visits last."""
-    with Library(folder, read_study()) as library:
-        station = Station(library, partial(visits, seeds), PlayMode())
-        with Window(station, size=SIZE) as window:
-            window.main.size = SIZE
-            window.toggle_panel()
-            while not station.done:
-                yield window
-        station.close()
+    station = Station(Store(folder), read_study(), partial(visits, seeds))
+    with station, Window(station, size=SIZE) as window:
+        window.main.size = SIZE
+        window.toggle_panel()
+        while not station.done:
+            yield window
 
 
 def time_frames(folder, seeds):

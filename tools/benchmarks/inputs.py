@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from cuedid_game.app.consent import consent_now
+from cuedid_game.app.admission import consent_now
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.skeleton import Joint
 from cuedid_game.storage.store import Store

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier
 
 from cuedid_game import Clip, WalkRecognizer
-from cuedid_game.app.walk.runs import Runs
+from cuedid_game.app.runs import Runs
 from cuedid_game.evaluation.datasets import gait
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset

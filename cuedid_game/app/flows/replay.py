@@ -1,26 +1,32 @@
 """Playing a recorded session again, through the same rules."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from cuedid_game.app.feed import SOURCE_NAMES, frame_health
-from cuedid_game.app.notices import hud_of, notice_of
-from cuedid_game.app.panel import bars, name_of
-from cuedid_game.app.station import LONGEST_STEP_S
-from cuedid_game.app.view import Figure, Notice, Panel, View
+from cuedid_game.app.feed import frame_health
+from cuedid_game.app.loop import LONGEST_STEP_S, Script
+from cuedid_game.app.presenter import banner_of, bars, in_play, name_of, on_stage
+from cuedid_game.app.station import Station
+from cuedid_game.app.texts import N_, _
+from cuedid_game.app.view import Notice, Panel, View
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.body import Stance
 from cuedid_game.game.directors import Recorded
-from cuedid_game.game.protocol import Posture
-from cuedid_game.game.records import Session, Trial
+from cuedid_game.game.records import Purpose, Session, Trial
 from cuedid_game.game.rules import Game
-from cuedid_game.recognition.verdict import as_percent
-from cuedid_game.skeleton import level
+from cuedid_game.recognition.verdict import Outcome, as_percent
 
 FRAMES_AN_UPDATE = 120  # a far seek catches up over several drawn frames
 AFTERGLOW_S = 1.5
+_TITLES = {Purpose.ENROLMENT: N_("Enrolment"), Purpose.IDENTIFICATION: N_("Identification")}
+_NAMELESS = {Outcome.STRANGER: N_("a stranger"), Outcome.UNDECIDED: N_("undecided")}
+
+
+def replay(station: Station, session: Session, names: Mapping[str, str]) -> Script[None]:
+    """Show a session at a station, until whoever is watching goes back."""
+    yield from station.hand_over(Replay(session, names))
 
 
 class Replay:
@@ -43,7 +49,7 @@ class Replay:
         self._moments: list[View] = []
         self._now_s: float | None = None
         header = session.header
-        self._banner = " · ".join(filter(None, ("Replay", SOURCE_NAMES[header.source], header.mode.label, note)))
+        self._banner = " · ".join(filter(None, (_("Replay"), banner_of(header.source, header.mode), note)))
 
     @property
     def duration_s(self) -> float:
@@ -81,21 +87,15 @@ class Replay:
             moment = self._moments[row]
         frame, trial = self.session.track.frame(row), moment.last_trial
         posterior, gains = (trial.posterior, trial.gains) if trial else (None, None)
-        stance = moment.stance
-        if stance is None and frame.bodies:
-            stance = Stance.measure(level(frame.bodies[0].joints, frame.floor))
-        return View(
+        staged = on_stage(moment, frame, self.session.header.mode)
+        return replace(
+            staged,
             time_s=float(self.session.track.times[0]) + self.position_s,
             banner=self._banner,
-            figures=tuple(Figure.of(body, frame.floor) for body in frame.bodies),
-            stance=stance,
-            flight=moment.flight,
-            last_trial=trial,
-            hud=moment.hud,
+            stance=moment.stance or staged.stance,
             notice=self._ending() if row == len(self._times) - 1 else moment.notice,
             panel=Panel(frame_health(frame), bars(posterior or {}, self._names), gains or {}),
             transport=self,
-            upper_body=self.session.header.mode.posture != Posture.STANDING,
             by_pointer=True,
         )
 
@@ -105,29 +105,20 @@ class Replay:
     def _run_rules(self, n_frames: int) -> None:
         game = self._game
         assert game is not None
-        title = game.header.purpose.capitalize()
+        title = _(_TITLES.get(game.header.purpose, ""))
         for row in range(len(self._moments), n_frames):
             frame = self.session.track.frame(row)
             while self._inputs and self._inputs[0].time_s <= frame.time_s:
                 game.command(self._inputs.pop(0).command)
             game.step(frame)
-            last = game.trials[-1] if game.trials else None
-            self._moments.append(
-                View(
-                    stance=game.stance,
-                    flight=game.flight,
-                    last_trial=last,
-                    hud=hud_of(game, title),
-                    notice=notice_of(game),
-                )
-            )
+            self._moments.append(in_play(View(), game, title))
 
     def _ending(self) -> Notice:
         verdict = self.session.verdict
         if verdict is None:
-            return Notice("End of the recording")
-        who = name_of(verdict.person, self._names) if verdict.person else verdict.outcome
-        return Notice(f"Verdict: {who} ({as_percent(verdict.probability)})")
+            return Notice(_("End of the recording"))
+        who = name_of(verdict.person, self._names) if verdict.person else _(_NAMELESS[verdict.outcome])
+        return Notice(_("Verdict: {who} ({percent})").format(who=who, percent=as_percent(verdict.probability)))
 
 
 def same_hits(played: list[Trial], recorded: tuple[Trial, ...]) -> bool:

@@ -3,8 +3,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from cuedid_game.app.enrolment import Joining
-from cuedid_game.app.errands import enrol_once, identify_once
+from cuedid_game.app.flows.enrol import Joining
+from cuedid_game.app.flows.visit import enrol_once, identify_once
 from cuedid_game.app.view import Guide, Mood
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
@@ -49,7 +49,7 @@ def test_a_new_player_consents_practises_enrols_and_is_known_next_time(tmp_path)
 
         visitor.room.enter(1, day=2)
         visitor.press("Ready?", "Play")
-        visitor.page("Hello, Zoë")
+        visitor.greeted("Zoë")
 
 
 def test_without_consent_nothing_is_stored(tmp_path):
@@ -104,6 +104,7 @@ def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
         visitor.press("May I record you?", "I agree")
         visitor.until(lambda view: view.hud and view.hud.done == 9)
         visitor.act(visitor.view.back)
+        visitor.press("Paused", "Stop")
         visitor.press("Stopped early", "Done")
         assert all(info.in_gallery for info in visitor.store.sessions.all())
 
@@ -115,23 +116,31 @@ def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
         assert [info.in_gallery for info in visitor.store.sessions.all()] == [False, True, True, True, True]
 
 
-def test_only_a_confirmation_joins_the_gallery_and_it_can_be_undone(home):
+def test_only_a_confirmation_joins_the_gallery(home):
     with visiting(home) as visitor:
         visitor.room.enter(2)
         visitor.press("Ready?", "Play")
-        visitor.page("Hello, Bo")
+        visitor.greeted("Bo")
+        page = visitor.results()
         assert identifications(visitor.store) == []
-        visitor.press("Hello, Bo", "That's me")
-        visitor.until(lambda view: view.hud and view.hud.title == "Bo")
+        visitor.press(page.title, "That's me")
+        visitor.until(lambda view: view.page)
         assert [info.in_gallery for info in identifications(visitor.store)] == [True]
-        page = visitor.until(lambda view: view.page and view.page.title.endswith("points")).page
+
+
+def test_a_confirmation_can_be_undone_after_the_round(home):
+    with visiting(home, identifying()) as visitor:
+        visitor.room.enter(2)
+        visitor.press("Hello, Bo", "That's me")
+        page = visitor.results()
+        assert [info.in_gallery for info in identifications(visitor.store)] == [True]
         visitor.press(page.title, "I'm not Bo")
-        visitor.page("Ready?")
+        visitor.page("Sorry about that")
         assert identifications(visitor.store) == []
 
 
 def identifying(truth=None):
-    return lambda connector: partial(identify_once, connector, "kinect", False, truth)
+    return partial(identify_once, spec="kinect", truth=truth)
 
 
 @pytest.mark.parametrize(("truth", "kept"), [(None, 0), ("Ada", 1)])
@@ -154,10 +163,8 @@ def test_a_known_stranger_cannot_claim_the_name_they_were_given(home):
 
 
 def test_someone_at_the_side_is_not_enrolled_in_the_players_place(home):
-    def script(connector):
-        return partial(enrol_once, connector, "kinect", "Ada", True, False, Joining.ADD)
-
-    with visiting(home, script) as visitor:
+    flow = partial(enrol_once, spec="kinect", name="Ada", consent_by="self", joining=Joining.ADD)
+    with visiting(home, flow) as visitor:
         visitor.room.bystanders = (body(standing(x=1.1, z=2.8), tracking_id=5),)
         visitor.until(lambda view: view.hud and visitor.now_s > 2)
         visitor.room.enter(1)
@@ -172,9 +179,10 @@ def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
     with visiting(home) as visitor:
         visitor.room.enter(1)
         visitor.press("Ready?", "Play")
-        visitor.page("Hello, Ada")
+        visitor.greeted("Ada")
+        page = visitor.results()
         forget(Store(home), visitor.store.people.get("Ada").id)
-        visitor.press("Hello, Ada", "That's me")
+        visitor.press(page.title, "That's me")
         visitor.page("Ready?")
         assert identifications(visitor.store) == []
 
@@ -185,7 +193,7 @@ def test_a_stranger_and_a_guest_leave_nothing_behind(home):
         visitor.room.enter(UNENROLLED)
         visitor.press("Ready?", "Play")
         visitor.press("I", "Guest game")
-        visitor.until(lambda view: view.page and view.page.title.endswith("points"))
+        visitor.results()
     assert (home / "cuedid.sqlite").read_bytes() == before
 
 

@@ -3,11 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from cuedid_game.game.lock import GRACE_S, BodyLock, leapt
+from cuedid_game.game.lock import GRACE_S, Crowd, leapt
 from cuedid_game.recognition.verdict import Outcome, Verdict
-from cuedid_game.recognition.walk.recognizer import WalkIdentification, WalkRecognizer
 from cuedid_game.skeleton import Frame, Track
+
+if TYPE_CHECKING:
+    from cuedid_game import WalkRecognizer
 
 SHORTEST_S = 0.5
 """Anything briefer is a glimpse or a phantom, and is not reported."""
@@ -16,22 +19,18 @@ MOST_FRAMES = 3600
 FRAMES_A_LOOK = 15
 
 
-class Everyone(BodyLock):
-    """A lock that lets all bodies through."""
-
-    def follow(self, frame: Frame, *, hold: bool = True) -> Frame:
-        return frame
-
-
 class Run:
-    """One body's frames, for as long as it keeps its tracking id. ``alone`` is whether nobody else was ever in view."""
+    """One body's frames, for as long as it keeps its tracking id.
 
-    def __init__(self, number: int, first: Frame, identification: WalkIdentification | None) -> None:
+    ``alone`` is whether nobody else walked in view meanwhile, and ``walked_s`` for how long this body did.
+    """
+
+    def __init__(self, number: int, first: Frame, identification: Any) -> None:
         self.number, self.identification = number, identification
         self.tracking_id, self.start_s = first.bodies[0].tracking_id, first.time_s
         self.frames = deque([first], maxlen=MOST_FRAMES)
         self.verdict: Verdict | None = None
-        self.alone = True
+        self.alone, self.walked_s = True, 0.0
         self.n_unread = 1
 
     @property
@@ -58,25 +57,36 @@ class Run:
 
 
 class Runs:
-    """Follows every body in view. Each run goes to ``on_verdict`` once, as soon as it has one, and then to ``on_end``.
+    """Follows every body in view. A run that is more than a glimpse goes once to each of three functions.
 
-    A run is identified by the ``recognizer`` that was set when it began.
+    ``on_arrival`` comes first, then ``on_verdict`` as soon as there is one, and last ``on_end``. A run is identified by
+    the ``recognizer`` that was set when it began.
     """
 
     def __init__(
-        self, on_verdict: Callable[[Run], None] = lambda run: None, on_end: Callable[[Run], None] = lambda run: None
+        self,
+        on_verdict: Callable[[Run], None] = lambda run: None,
+        on_end: Callable[[Run], None] = lambda run: None,
+        on_arrival: Callable[[Run], None] = lambda run: None,
     ) -> None:
         self.recognizer: WalkRecognizer | None = None
         self.current: dict[int, Run] = {}
-        self._on_verdict, self._on_end = on_verdict, on_end
+        self._on_verdict, self._on_end, self._on_arrival = on_verdict, on_end, on_arrival
+        self._crowd = Crowd()
         self._n_runs = 0
 
     def step(self, frame: Frame) -> None:
         for run in [run for run in self.current.values() if frame.time_s - run.frames[-1].time_s > GRACE_S]:
             self._end(run)
+        self._crowd.watch(frame)
+        walking = {body.tracking_id for body in frame.bodies if self._crowd.is_walking(body.tracking_id)}
         for body in frame.bodies:
             run = self._follow(Frame(frame.time_s, (body,), frame.floor))
-            run.alone &= len(frame.bodies) == 1
+            step_s = frame.time_s - run.frames[-2].time_s if len(run.frames) > 1 else 0.0
+            run.alone &= walking <= {body.tracking_id}
+            run.walked_s += step_s * (body.tracking_id in walking)
+            if run.duration_s - step_s < SHORTEST_S <= run.duration_s:
+                self._on_arrival(run)
         # One run a frame, so that people who came in together do not all cost time in the same frame.
         behind = max(self.current.values(), key=lambda run: run.n_unread, default=None)
         if behind and behind.n_unread >= FRAMES_A_LOOK:

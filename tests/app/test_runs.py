@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from cuedid_game import WalkRecognizer
-from cuedid_game.app.walk.runs import Runs
+from cuedid_game.app.runs import Runs
 from cuedid_game.skeleton import Body, Frame
 from cuedid_game.sources.simulated.walkers import simulated_walk
 

@@ -1,37 +1,36 @@
 """The walk-by mode as its window shows it, with simulated walkers."""
 
-import time
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
-from cuedid_game.app.library import Library
+from cuedid_game.app.flows.walk import watch
+from cuedid_game.app.flows.walk_enrol import enrol_walk
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
-from cuedid_game.app.walk.enrolment import Enrolment
-from cuedid_game.app.walk.watching import Watch
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import PlayMode
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.sources.simulated.walkers import SimulatedWalkers
 from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.store import Store
 
 
 @contextmanager
-def showing(folder, script):
+def showing(folder, walkers, flow):
     """Gives the station, and a function that runs it until a view meets a condition."""
-    with Library(folder, read_study()) as library:
-        station, clock = Station(library, script, PlayMode()), iter(range(20_000))
+    with Station(Store(folder), read_study(), flow) as station:
+        station.loop.use(walkers)
+        clock = iter(range(20_000))
 
         def until(condition):
             while not condition(view := station.update(next(clock) / 10)):
-                library.submit(time.time).result()
-                library.think(time.time).result()
+                station.loop.submit(int).result()
+                station.loop.submit_slow(int).result()
             return view
 
         yield station, until
-        station.close()
 
 
 def press(choices, label):
@@ -48,10 +47,10 @@ def shows(text):
 
 def test_a_labelled_run_is_learnt_only_with_consent_and_a_forgotten_walker_goes_unnamed(tmp_path):
     events = []
-    watch = Watch(lambda _: SimulatedWalkers([1], day=1, rounds=None, heading_deg=90), "sim", events.append)
-    with showing(tmp_path, watch) as (station, until):
-        store = station.library.store
-        for answer, n_people in (("No", 0), ("They agree", 1)):
+    walkers = SimulatedWalkers([1], day=1, rounds=None, heading_deg=90)
+    with showing(tmp_path, walkers, partial(watch, report=events.append)) as (station, until):
+        store = station.store
+        for answer, n_people in (("No", 0), ("I agree", 1)):
             view = until(lambda view: view.panel and view.panel.choices and not view.page)
             assert view.notice.text.startswith("Walk-by recognition is on") and view.by_pointer
             press(view.panel.choices, "Label #1")
@@ -81,17 +80,19 @@ class Shadowed(SimulatedWalkers):
 
 
 def test_enrolment_leaves_out_passes_in_company_and_asks_before_it_stores(tmp_path):
-    enrolment = Enrolment(lambda _: Shadowed([1], day=1, rounds=None), "sim", "Ada", consented=True)
-    with showing(tmp_path, enrolment) as (station, until):
+    enrolment = partial(enrol_walk, name="Ada", consent_by="self")
+    with showing(tmp_path, Shadowed([1], day=1, rounds=None), enrolment) as (station, until):
         until(lambda view: view.notice and view.notice.text.startswith("Someone else"))
         press(until(titled("Was that always Ada?")).page.choices, "No")
         with pytest.raises(CuedIdError, match="Nothing was stored"):
             until(lambda _: station.done)
-        assert not station.library.store.path.exists()
-    with showing(tmp_path, enrolment) as (station, until):
+        assert not station.store.path.exists()
+    with showing(tmp_path, Shadowed([1], day=1, rounds=None), enrolment) as (station, until):
         press(until(titled("Was that always Ada?")).page.choices, "Yes")
+        press(until(titled("I know your walk now, Ada!")).page.choices, "Done")
         until(lambda _: station.done)
         stored = {
-            int(station.library.store.recordings.load(ref).track.tracking_ids[0]) for ref in station.result.sessions
+            int(station.store.recordings.load(ref).track.tracking_ids[0])
+            for ref in station.loop.result.admitted.sessions
         }
-        assert station.result.seconds >= 20 and min(stored) == 2 and 999 not in stored
+        assert station.loop.result.seconds >= 20 and min(stored) == 2 and 999 not in stored
