@@ -3,6 +3,8 @@ import pytest
 
 from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.study import read_cues
+from cuedid_game.game.arcade.round import Round
+from cuedid_game.game.arcade.waves import AsteroidKind
 from cuedid_game.game.directors import Planned
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Header, Purpose
@@ -65,3 +67,25 @@ def test_a_mouse_can_hit_every_cue():
         chasing = flight and frame.time_s > flight.start_s + 0.3
         pointer += 0.15 * ((project(flight.position(frame.time_s)) if chasing else 0) - pointer)
     assert tuple(trial.cue for trial in play.game.trials if trial.usable) == plan
+
+
+def test_a_mouse_can_win_the_arcade_round():
+    mouse, pointer = Mouse(), np.zeros(2)
+    round_ = Round(Header(purpose=Purpose.PLAY, source="pointer"), seed=1)
+    while not round_.over:
+        mouse.clock.advance(1 / 60)
+        frame = mouse.hold(tuple(pointer), 1)
+        round_.step(frame)
+        wanted = [one for one in round_.asteroids if one.kind != AsteroidKind.MINE and one.meet_s < frame.time_s + 0.5]
+        pair = sorted(wanted, key=lambda one: one.meet_s)[:2]
+        aim = pair and pair[int(frame.time_s / 0.15) % 2 if len(pair) == 2 and pair[0].twin == pair[1].id else 0]
+        pointer += 0.5 * ((project(aim.flight.position(frame.time_s)) if aim else 0) - pointer)
+    assert round_.is_won
+    assert {fate.asteroid.kind for fate in round_.fates if fate.is_cleared} == set(AsteroidKind)
+
+
+def test_the_puppets_time_stands_still_while_the_window_is_dragged():
+    mouse = Mouse()
+    before = mouse.hold(None)
+    mouse.clock.advance(5)
+    assert mouse.hold(None, 1).time_s == pytest.approx(before.time_s + 0.1)

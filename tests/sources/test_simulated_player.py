@@ -3,13 +3,17 @@ import pytest
 
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.app.study import read_cues
+from cuedid_game.game.arcade.round import Round
+from cuedid_game.game.arcade.waves import AsteroidKind
 from cuedid_game.game.body import Stance
 from cuedid_game.game.cues import throw
 from cuedid_game.game.protocol import PlayMode
+from cuedid_game.game.records import Purpose
 from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Joint, Limb, Track, Tracking, level
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.source import Scene
+from tests.figures import header
 
 EXACT = Sensor(noise=0)
 
@@ -58,6 +62,8 @@ def test_bones_keep_their_length_a_foot_stays_down_and_nothing_jumps(seed):
         {"place": (0.7, 3.0), "heading_deg": 25},
         {"sensor": Sensor(height_m=1.8, tilt_deg=-18)},
         {"sensor": Sensor(rate_hz=15)},
+        {"sensor": Sensor(tilt_deg=-12, finds_floor=False)},
+        {"sensor": Sensor(smoothing_s=0.15)},
     ],
 )
 def test_every_cue_is_hit(options):
@@ -120,3 +126,35 @@ def test_the_sensor_drops_frames_infers_joints_and_shakes_hands_more_than_heads(
     assert 5 < (np.diff(track.times) > 0.05).sum() < 30
     assert 0.002 < (track.states == Tracking.INFERRED).mean() < 0.01
     assert jitter[Joint.HEAD] < 0.001 < 0.003 < jitter[Joint.HAND_LEFT] < 0.005
+
+
+def test_hidden_legs_are_guessed_as_a_real_sensor_guesses_them():
+    """In a recording at 1.3 m, a guessed ankle hung about 0.77 m below its hip, and leapt by up to 0.9 m."""
+    tracks = [record(SimulatedPlayer(seed, 0, sensor=Sensor(legs="guessed")), 900) for seed in (1, 2)]
+    for track in tracks:
+        drops = track.joints[:, Joint.HIP_LEFT, 1] - track.joints[:, Joint.ANKLE_LEFT, 1]
+        assert (track.states[:, LIMB_JOINTS[Limb.LEFT_LEG]] == Tracking.INFERRED).all()
+        assert np.median(drops) == pytest.approx(0.77, abs=0.02)
+        assert 0.1 < (drops < 0.5).mean() < 0.35
+        assert np.abs(np.diff(drops)).max() > 0.4
+
+
+@pytest.mark.parametrize("sensor", [Sensor(legs="guessed"), Sensor(legs="unseen"), Sensor(height_m=1.5, tilt_deg=15)])
+def test_legs_that_are_not_seen_spoil_no_response(sensor):
+    session = simulated_enrolment(1, sensor=sensor)
+    assert (session.track.states[:, Joint.ANKLE_LEFT] == Tracking.UNSEEN).all()
+    assert sum(trial.usable for trial in session.trials) >= 7
+    assert not any(trial.flaw for trial in session.trials)
+
+
+def play_round(skill, difficulty):
+    player, round_ = SimulatedPlayer(1, 0, skill=skill), Round(header(purpose=Purpose.PLAY), 1, difficulty)
+    while not round_.over:
+        round_.step(player.poll(Scene(asteroids=round_.asteroids)))
+    return round_
+
+
+def test_a_good_player_clears_every_kind_of_asteroid_and_a_poor_one_far_fewer():
+    good, poor = play_round(0.9, 7), play_round(0.1, 7)
+    assert {fate.asteroid.kind for fate in good.fates if fate.is_cleared} == set(AsteroidKind)
+    assert good.score.n_hits / good.score.n_thrown > 0.9 > 0.8 > poor.score.n_hits / poor.score.n_thrown
