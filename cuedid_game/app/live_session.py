@@ -133,9 +133,8 @@ class LiveSession:
         """End the session. One that was cut short stays unfinished in the store, so an enrolment can be resumed."""
         self._commit([])
         self._finished = True
-        director = self.game.director
-        if self._writer and (director.finished or director.verdict):
-            self._writer.write(self._writer.store.recordings.finish, self.header.id, director.verdict)
+        if self._writer and self._is_complete:
+            self._writer.write(self._writer.store.recordings.finish, self.header.id, self.game.director.verdict)
 
     def flush(self) -> None:
         """Wait for the writes so far."""
@@ -145,8 +144,12 @@ class LiveSession:
             raise self.fault
 
     def session(self) -> Session:
-        trials, director = tuple(self.game.trials), self.game.director
-        return Session(self.header, Track.join(self._chunks), trials, tuple(self._inputs), director.verdict, True)
+        trials, verdict = tuple(self.game.trials), self.game.director.verdict
+        return Session(self.header, Track.join(self._chunks), trials, tuple(self._inputs), verdict, self._is_complete)
+
+    @property
+    def _is_complete(self) -> bool:
+        return self.game.director.finished or self.game.director.verdict is not None
 
     def _commit(self, trials: list[Trial]) -> None:
         if not self._frames:

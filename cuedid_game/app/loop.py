@@ -145,12 +145,12 @@ class Loop:
         return result
 
     def close(self) -> None:
-        """Stop wherever the script is. What it has given the store is still written."""
+        """Stop wherever the script is. The jobs that it has started are still done."""
         try:
             self._script.close()
         finally:
             self.use(None)
-            self._model_thread.shutdown(cancel_futures=True)
+            self._model_thread.shutdown()
             self._store_thread.shutdown()
 
     def _wake(self, frame: Frame | None, error: SourceError | None = None) -> None:

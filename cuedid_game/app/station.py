@@ -180,11 +180,11 @@ class Station:
 
     # Games.
 
-    def plan(self, purpose: Purpose, person_id: str | None = None, **kind: bool) -> Script[Header]:
-        """The header of the session that the study has in store for this person. ``kind`` is as in `Study.plan`."""
+    def plan(self, purpose: Purpose, person_id: str | None = None, claim: bool = False, teach: bool = False) -> Script[Header]:
+        """The header of the session that the study has in store for this person. `Study.plan` has the details."""
         source, orders = self.source, self.orders
         setting = source.kind, source.camera, self._mode, person_id, orders.day, orders.condition
-        return (yield from self.do(self.study.plan, self.store, purpose, *setting, **kind))
+        return (yield from self.do(self.study.plan, self.store, purpose, *setting, claim, teach))
 
     def prepare_model(self) -> "Future[Any]":
         """Have the recogniser of this source fitted by the time that it is needed."""
@@ -244,10 +244,13 @@ class Station:
         views: list[View] = []
         gone_back: list[bool] = []
         back = partial(gone_back.append, True)
-        with self.presenter.showing(lambda own: replace(views[-1], back=back) if views else own):
+        with self.presenter.showing(lambda own: replace(views[-1], back=back, stir=own.stir) if views else own):
             while not (show.done or gone_back):
                 if self.loop.frame is None:
-                    views[:] = [show.update(self.loop.clock_s)]
+                    views[:] = [view := show.update(self.loop.clock_s)]
+                    if not (view.transport and view.transport.paused):
+                        self.dialogue.stir()
+                self.dialogue.check_idle()
                 yield
         self.dialogue.stir()
 

@@ -159,8 +159,9 @@ def _play(
     from cuedid_game.app.connecting import Connector
     from cuedid_game.app.flows.visit import identify_once
 
-    who = {"consented": consent, "truth": truth, "claim": claim}
-    identified = launch.run(partial(identify_once, connector=Connector(), spec=launch.dated(source), **who))
+    tell("This game works out who you are from how you move.")
+    spec = launch.dated(source)
+    identified = launch.run(lambda station: identify_once(station, Connector(), spec, consent, truth, claim))
     if identified is None:
         raise CuedIdError("The window was closed before there was a verdict.")
     live = identified.live
@@ -193,7 +194,7 @@ def _judge_files(launch: Launch, files: list[Path], claim: str | None = None) ->
     each = [{"file": str(path), **_verdict_facts(one, names)} for path, one in zip(files, judgement.each, strict=True)]
     facts = {"session": None, **_verdict_facts(verdict, names), "cues": cues, "source": kind} | _caution(settings)
     with launch.events(store) as events:
-        events.verdict(1, kind, verdict, facts["person"], cues=cues, session=None)
+        events.verdict(1, kind, verdict, names.get(verdict.person or ""), cues=cues, session=None)
     return facts | {"files": each, "disagree": judgement.disagree}
 
 

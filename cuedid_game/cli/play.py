@@ -95,8 +95,8 @@ def enroll(
     if new and refresh:
         raise CuedIdError("--new makes another person and --refresh renews one. Give only one of them.")
     joining = Joining.NEW if new else Joining.REFRESH if refresh else None
-    who = {"name": clean_name(name), "consent_by": consent_giver(consent, guardian), "joining": joining}
-    enrolled = launch.run(partial(enrol_once, connector=Connector(), spec=launch.dated(source), **who))
+    spec, name, consent_by = launch.dated(source), clean_name(name), consent_giver(consent, guardian)
+    enrolled = launch.run(lambda station: enrol_once(station, Connector(), spec, name, consent_by, joining))
     if enrolled is None:
         raise CuedIdError(
             "The window was closed. Any responses so far are saved, and enrolling again goes on from them."

@@ -240,18 +240,14 @@ def _enrol(station: Station, admission: Admission, may_resume: bool = False) -> 
     same_game = stopped and (stopped.header.cue_set, stopped.header.mode) == (header.cue_set, header.mode)
     rest = stopped.remaining() if stopped and same_game and (may_resume or not admission.refresh) else ()
     live = yield from _play(station, admission, header.model_copy(update={"plan": rest or header.plan}), player)
-    session, points = replace(live.session(), finished=live.game.director.finished), live.game.score.points
-
-    admitted = Admitted(person, [], [], {}, None)
-    if live.kept:
-        admitted = yield from station.think(admission.settle, session)
+    admitted, points = (yield from station.think(_settle, admission, live)), live.game.score.points
     if live.kept and not admitted.held:
         if stopped:
             yield from station.do(store.recordings.finish, stopped.header.id)
         yield from station.do(store.people.set_preferences, person.id, **station.chosen | {"mode": header.mode})
         station.report_score(points, person)
     needs_more = yield from station.think(_needs_more, station, kind, person)
-    return Enrolled(admission, admitted, session, live.player, bool(rest), points, needs_more)
+    return Enrolled(admission, admitted, live.session(), live.player, bool(rest), points, needs_more)
 
 
 def _stopped_enrolment(station: Station, admission: Admission, person: Person) -> Script[Session | None]:
@@ -273,14 +269,25 @@ def _play(station: Station, admission: Admission, header: Header, player: int | 
     while True:
         live, player = LiveSession(header, Planned(header.plan), title, player), None
         station.keep(live, person.id, hold)
-        ended = yield from station.run(live, partial(_goes_on, station, live, person.name))
-        yield from station.do(live.flush)
+        try:
+            ended = yield from station.run(live, partial(_goes_on, station, live, person.name))
+        except BaseException:  # the window was closed, say. What was played is still checked.
+            station.loop.submit_slow(_settle, admission, live)
+            raise
         if ended or live.begun:
             return live
         yield from station.do(live.discard)
         if not (station.headless or (yield from still_the_same(station, person.name))):
             return live
         header = header.model_copy(update={"id": uuid4().hex})
+
+
+def _settle(admission: Admission, live: LiveSession) -> Admitted:
+    assert admission.person is not None
+    live.flush()
+    if not (live.begun or admission.is_newcomer):  # there is nothing in it to hold or to add
+        live.discard()
+    return admission.settle(live.session()) if live.kept else Admitted(admission.person, [], [], {}, None)
 
 
 def _goes_on(station: Station, live: LiveSession, name: str) -> Script[bool]:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from cuedid_game.app.admission import Admission, checking_settings
 from cuedid_game.app.dialogue import Options
@@ -89,7 +90,7 @@ def identify(
     yield from (vouch(station, identified, truth) if truth else _keep_or_drop(station, identified, director.verdict))
     if identified.verdict.person:
         station.mark_seen(identified.verdict.person)
-    more: dict[str, object] = {"cues": live.session().cues_shown(), "session": header.id if live.kept else None}
+    more: dict[str, Any] = {"cues": live.session().cues_shown(), "session": header.id if live.kept else None}
     if not (claim or tells_strangers(header.protocol.identification)):
         more["closed_set"] = True
     station.events.verdict(station.stay, kind, identified.verdict, identified.name, **more)

@@ -134,10 +134,6 @@ def identify_once(
     kind = station.source.kind
     if not (yield from station.do(station.store.galleries.has, kind)):
         raise nobody_enrolled(kind)
-    station.prepare_model()
-    if kind != SourceKind.SIMULATED and station.source.live:
-        page = Page(_("Who's playing?"), _("This game works out who you are from how you move."))
-        yield from station.ask(page, seconds=TOLD_S)
     identified = yield from identify(station, consented, truth, claimed.id if claimed else None)
     if identified is None:
         if claimed:
