@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit
-from cuedid_game.cli.records import open_store
+from cuedid_game.cli.common import DataOption, JsonOption, emit, open_store, tell
 from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
@@ -63,9 +62,14 @@ def export(
     else:
         target = Target(path, form != Format.NPZ, form != Format.CSV, pseudonyms, key, overwrite)
         counts = asdict(write_dataset(store, Selection.of(store, person, session), target))
-    summary = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if name != "files") or form
+        for kind, labels in counts["withheld"].items():
+            which = "the notes of sessions" if kind == "notes" else "values of the attributes"
+            tell(f"Left out {which} {', '.join(dict.fromkeys(labels))}, which could give someone away.")
+    summary = ", ".join(f"{name}: {count:,}" for name, count in counts.items() if isinstance(count, int)) or form
     emit(
         {"path": path, "format": form, "files": [path], **counts},
         f"Wrote {'the folder ' * path.is_dir()}{path} ({summary}).",
         as_json,
     )
+    if counts.get("damaged"):
+        raise typer.Exit(1)

@@ -1,6 +1,7 @@
 import math
 import os
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,14 @@ from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Protocol
 from cuedid_game.game.records import Purpose
+from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import LIMB_JOINTS, Clip, Track
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.export import dataset
 from cuedid_game.storage.export.dataset import Selection, Target, write_dataset
+from cuedid_game.storage.export.pseudonyms import Pseudonyms
 from cuedid_game.storage.store import Store
-from tests.storage.examples import CONSENT, bytes_in, enrol, identify, make_session
+from tests.storage.examples import CONSENT, bytes_in, enrol, identify, make_session, make_trial
 
 
 @pytest.fixture
@@ -137,3 +140,74 @@ def test_a_full_disk_leaves_no_part_of_an_export(store, folder, monkeypatch):
     with pytest.raises(CuedIdError, match="No space"):
         export(store, folder)
     assert list(folder.iterdir()) == []
+
+
+def test_interim_exports_join_whoever_has_come_or_gone_since(tmp_path):
+    store, start = Store(tmp_path / "study"), datetime(2026, 3, 2, 12, tzinfo=UTC)
+    people = [enrol(store, f"N{day}", started=start + timedelta(day))[0] for day in range(6)]
+    interim, _ = export(store, tmp_path / "interim", pseudonyms=True)
+    forget(store, people[0])
+    enrol(store, "Late", started=start + timedelta(9))
+    final, _ = export(store, tmp_path / "final", pseudonyms=True)
+    before, after = (
+        tables["sessions"][["session", "person", "day"]].to_numpy().tolist() for tables in (interim, final)
+    )
+    assert after == [*before[1:], [7, "P007", 9]]
+
+
+def test_a_pseudonymous_export_keeps_the_design_and_the_words_that_are_safe(store, folder):
+    zelda = store.people.get("Zelda").id
+    settings = {"method": "/home/zelda/forest.py:model", "strategy": "random"}
+    follow_up = make_session(
+        Purpose.IDENTIFICATION,
+        verdict=Verdict(Outcome.KNOWN, zelda, 1.0),
+        started=datetime.now(UTC) + timedelta(8),
+        protocol=Protocol(identification=settings),
+        condition="B",
+        scheduled_day=7,
+    )
+    trials = tuple(make_trial(index, decided=index == 1, gains={"cue0": 0.5}) for index in range(3))
+    store.recordings.save(replace(follow_up, trials=trials))
+    store.sessions.set_truth(4, zelda)
+    store.sessions.set_note(4, "Sore knee")
+    store.sessions.set_note(1, "bob was watching")
+    for name, value in {"hand": "left", "e-mail": "none", "twin": "Bob"}.items():
+        store.people.set_attribute(zelda, name, value)
+    written = write_dataset(store, Selection.of(store), Target(folder, pseudonyms=True))
+    assert written.withheld == {"attributes": ["e-mail", "twin"], "notes": ["1"]}
+    tables, arrays = export(store, folder, pseudonyms=True, overwrite=True)
+    columns = ["condition", "scheduled_day", "days_since_enrolment", "method", "strategy", "verdict_after", "note"]
+    assert tables["sessions"].loc[3, columns].tolist() == ["B", 7, 8, "forest.py:model", "random", 2, "Sore knee"]
+    assert tables["attributes"].to_numpy().tolist() == [[arrays["sessions_person"][3], "hand", "left"]]
+    assert tables["gains"].to_numpy().tolist() == [[4, trial, "cue0", 0.5] for trial in range(3)]
+    assert b"bob" not in bytes_in(folder).lower() and b"zelda" not in bytes_in(folder).lower()
+
+
+def test_which_words_could_give_someone_away(store):
+    for name in ("Ada King", "P01", "小明"):
+        store.people.add(name, CONSENT)
+    store.people.rename(store.people.get("Zelda").id, "Link")
+    pseudonyms = Pseudonyms(store, [])
+    safe = [
+        "adaptive cues",
+        "Tired. Sensor moved 30 cm",
+        "pain 3/5",
+        "1.7234567",
+        "may be 2 m away",
+        "LED was off",
+        "18-25",
+    ]
+    telling = [
+        *["ADA's turn", "mrs king", "ada2", "swap with p01", "和小明一起", "zelda", "her sister Jane came"],
+        *["2026-03-02", "on 2.3.26", "2 March", "mar 2nd", "24/12", "a@b.org", "0171 234 567", "see 3fa2b91c"],
+    ]
+    assert [note for note in safe + telling if pseudonyms.is_safe_note(note)] == safe
+    names = ["handedness", "age", "video_games", "Surname", "DOB", "student_id", "birth year"]
+    assert [name for name in names if pseudonyms.is_safe_attribute(name, "x")] == names[:3]
+
+
+def test_a_damaged_session_is_left_out_and_named(store, folder):
+    store.db.change("UPDATE chunks SET crc = 0 WHERE session = 2")
+    written = write_dataset(store, Selection.of(store), Target(folder))
+    assert (written.sessions, written.damaged) == (2, [2])
+    assert pd.read_csv(folder / "sessions.csv").session.tolist() == [1, 3]
