@@ -20,9 +20,10 @@ from cuedid_game.game.rules import cues_for_mode
 from cuedid_game.paths import ASSETS
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.database import private_file
 
 if TYPE_CHECKING:
-    from cuedid_game.storage.catalogue import SessionInfo
+    from cuedid_game.storage.sessions import SessionInfo
     from cuedid_game.storage.store import Store
 
 STANDARD_CUES = ASSETS / "cues.toml"
@@ -104,7 +105,7 @@ class Participant:
             info.condition
             for info in done
             if info.purpose == purpose
-            and (info.visit or info.truth)  # A claim that was checked is no follow-up.
+            and not info.claim
             and visit_on((_day(info) - self._enrolled).days) == scheduled_day
             and (scheduled_day is not None or _day(info) == self._today)
         )
@@ -218,9 +219,7 @@ class Study:
             for info in store.sessions.all():
                 sessions[info.identity].append(info)
             people = store.people.all()
-        return {
-            one.id: Participant(self.protocol, _number(store, one.id), sessions[one.id], today).due() for one in people
-        }
+        return {one.id: Participant(self.protocol, one.number, sessions[one.id], today).due() for one in people}
 
     def prior(self, store: "Store") -> dict[str, float] | None:
         """The weights of the paper's prior by person id, from the attribute that the protocol names."""
@@ -245,9 +244,14 @@ class Study:
     ) -> tuple[Participant | None, tuple[int, ...]]:
         """Who plays, if that is known, and numbers that tell this session from every other of the study."""
         if person_id in (None, STRANGER) and purpose == Purpose.IDENTIFICATION:
-            return None, (sum(info.purpose == purpose and not info.visit for info in store.sessions.all()),)
-        number = _number(store, person_id)
-        sessions = [info for info in store.sessions.all(person_id) if info.identity == person_id] if person_id else []
+            if not self.protocol.condition:
+                return None, (store.sessions.count(),)
+            return None, (sum(info.visit is None for info in store.sessions.all(purpose=purpose)),)
+        if person_id is None:  # Someone who is about to be added.
+            number, sessions = max((one.number for one in store.people.all()), default=0) + 1, []
+        else:
+            number = store.people.get(person_id).number
+            sessions = [info for info in store.sessions.all(person_id) if info.identity == person_id]
         participant = Participant(self.protocol, number, sessions, today)
         return participant, (number, participant.visit, participant.n_played_today)
 
@@ -258,11 +262,6 @@ class Study:
         if len({(one.mode, one.cues) for one in conditions}) == 1:
             mode, cue_set = conditions[0].mode or mode, self.cue_sets.get(conditions[0].name, cue_set)
         return {"protocol": self.protocol.under(condition), "mode": mode, "cue_set": cue_set}
-
-
-def _number(store: "Store", person_id: str | None) -> int:
-    ids = [person.id for person in store.people.all()]
-    return (ids.index(person_id) if person_id in ids else len(ids)) + 1
 
 
 def _start_on(day: date | None, source: SourceKind) -> datetime:
@@ -302,6 +301,18 @@ def read_study(path: Path | None = None, folder: Path | None = None, method: str
         condition.name: read_cues(beside / condition.cues) for condition in protocol.condition if condition.cues
     }
     return Study(protocol, read_cues(beside / protocol.cues if protocol.cues else None), own_cues)
+
+
+def save_protocol(protocol: Protocol, path: Path, beside: Path) -> None:
+    """Write a new protocol file, which still finds the cue files that are relative to the folder ``beside``."""
+
+    def moved(part: Any) -> Any:
+        is_moved = part.cues and path.parent.resolve() != beside.resolve()
+        return part.model_copy(update={"cues": str((beside / part.cues).resolve())}) if is_moved else part
+
+    protocol = moved(protocol).model_copy(update={"condition": tuple(map(moved, protocol.condition))})
+    with private_file(path) as draft:
+        draft.write_text(protocol.to_toml() + "\n", encoding="utf-8")
 
 
 def read_cues(path: Path | None = None) -> CueSet:

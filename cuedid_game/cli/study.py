@@ -1,6 +1,5 @@
-"""``cuedid cues`` and ``cuedid protocol``: check the files of a study."""
+"""``cuedid cues``, ``protocol`` and ``rehearse``: preparing a study."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
@@ -65,32 +64,40 @@ def protocol(
     as_json: JsonOption = False,
 ) -> None:
     """Check a protocol file, and print every setting as TOML that you can save and edit."""
-    from cuedid_game.app.study import read_study
+    from cuedid_game.app.study import read_study, save_protocol
     from cuedid_game.paths import data_folder
-    from cuedid_game.storage.files import private_file
 
-    settings = read_study(file, data_folder(data)).protocol.model_dump(mode="json")
-    text = "\n".join(_toml_lines(settings))
+    settings = read_study(file, data_folder(data)).protocol
     if out and out.expanduser().exists():
         raise CuedIdError(f"{out} exists already. Edit it, or choose another name.")
     if out:  # PowerShell's ">" would write UTF-16, which is not TOML
-        with private_file(out.expanduser()) as draft:
-            draft.write_text(text + "\n", encoding="utf-8")
-    emit(settings, text, as_json)
+        save_protocol(settings, out.expanduser(), file.parent if file else data_folder(data))
+    emit(settings.model_dump(mode="json"), settings.to_toml(), as_json)
 
 
-def _toml_lines(table: dict, place: str = "") -> list[str]:
-    """JSON's strings, numbers, lists of numbers and truth values are TOML's too. Tables must come after them."""
-    values, tables = [], []
-    for key, value in table.items():
-        if isinstance(value, dict):
-            tables += ["", f"[{place}{key}]", *_toml_lines(value, f"{place}{key}.")]
-        elif key == "condition":
-            for condition in value:
-                differences = {name: setting for name, setting in condition.items() if setting is not None}
-                tables += ["", f"[[{key}]]", *_toml_lines(differences, f"{key}.")]
-        else:
-            values.append(
-                f"# {key} is not set" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
-            )
-    return values + tables
+@commands.command()
+def rehearse(
+    file: Annotated[Path, typer.Argument(help="A protocol file with a schedule.")],
+    data: Annotated[Path, typer.Option("--data", metavar="DIR", help="A new folder for the simulated study.")],
+    people: Annotated[int, typer.Option(metavar="N", min=2, max=1000, help="How many take part.")] = 6,
+    method: MethodOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Let simulated people play every visit of a protocol, to try out its design and its report."""
+    from cuedid_game.app import rehearsal
+    from cuedid_game.app.study import PROTOCOL_FILE, read_study, save_protocol
+    from cuedid_game.paths import data_folder
+    from cuedid_game.storage.store import Store
+
+    study, counts = read_study(file, method=method), {}
+    with Store(data_folder(data)) as store:
+        for day, sessions in rehearsal.rehearse(store, study, people):
+            counts[day] = len(sessions)
+            tell(f"Day {day}: {len(sessions)} sessions.")
+        if not (store.folder / PROTOCOL_FILE).exists():
+            save_protocol(study.protocol, store.folder / PROTOCOL_FILE, file.parent)
+    text = (
+        f"{people} simulated people played {sum(counts.values())} sessions. They say nothing about accuracy on people. "
+        f"For the report: cuedid evaluate --data {data}"
+    )
+    emit({"simulated": True, "people": people, "sessions_by_day": counts, "data": store.folder}, text, as_json)
