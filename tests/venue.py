@@ -97,13 +97,17 @@ def visiting(folder, flow=None, opener=None, events=None, **protocol):
 _enrolment = cache(simulated_enrolment)
 
 
+def played(seed, day=0, kind=SourceKind.KINECT):
+    """A simulated player's enrolment, under a new id, as if from this kind of source."""
+    session = _enrolment(seed, day)
+    return replace(session, header=Header(**session.header.model_dump(exclude={"id"}) | {"source": kind}))
+
+
 def enrol_directly(folder, names, kind=SourceKind.KINECT):
     """Enrol ``names`` as the simulated players 1, 2 and so on. Gives their ids."""
     ids = []
     with Store(folder) as store:
         for seed, name in enumerate(names, 1):
-            session = _enrolment(seed)
-            header = Header(**session.header.model_dump(exclude={"id"}) | {"source": kind})
             ids.append(store.people.add(name, consent_now(CONSENT)).id)
-            store.recordings.save(replace(session, header=header), ids[-1])
+            store.recordings.save(played(seed, kind=kind), ids[-1])
     return ids

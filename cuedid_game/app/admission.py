@@ -154,9 +154,11 @@ class Admission:
 
     def admit(self, sessions: Sequence[Session], check: Check | None = None) -> Admitted:
         """Store whole sessions, all or none. One that is there already is not added again, as it would count twice."""
-        check = check or self.check(sessions)
+        check, was_newcomer = check or self.check(sessions), self.is_newcomer
         store, ids, added, held = self._store, [], [], {}
         with self.committing() as (person, hold):
+            if was_newcomer and not self.is_newcomer:
+                check = self.check(sessions)
             for session in sessions:
                 copy = self._copies.find(session, person.id) if self._may_be_a_copy(session) else None
                 ids.append(copy.id if copy else session.header.id)

@@ -180,7 +180,9 @@ class Station:
 
     # Games.
 
-    def plan(self, purpose: Purpose, person_id: str | None = None, claim: bool = False, teach: bool = False) -> Script[Header]:
+    def plan(
+        self, purpose: Purpose, person_id: str | None = None, claim: bool = False, teach: bool = False
+    ) -> Script[Header]:
         """The header of the session that the study has in store for this person. `Study.plan` has the details."""
         source, orders = self.source, self.orders
         setting = source.kind, source.camera, self._mode, person_id, orders.day, orders.condition

@@ -1,7 +1,6 @@
 """``cuedid identify``, ``verify`` and ``replay``: the commands that end in a verdict."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 

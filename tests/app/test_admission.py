@@ -53,7 +53,7 @@ def test_a_contradicted_claim_is_held_even_on_an_operators_word_and_whatever_the
 
 @pytest.mark.parametrize(("vouched", "held"), [(True, []), (False, [admissions.NOTHING_TO_COMPARE])])
 def test_only_an_operator_can_add_another_kind_of_source(store, vouched, held):
-    admitted = admission(store, "Ada", vouched=vouched).admit([played(ADA, kind=SourceKind.WEBCAM)])
+    admitted = admission(store, "Ada", vouched=vouched).admit([played(ADA, day=1, kind=SourceKind.WEBCAM)])
     assert list(admitted.held.values()) == held
 
 
