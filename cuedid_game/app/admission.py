@@ -18,6 +18,7 @@ from typing import Any
 
 from cuedid_game.app.models import Models
 from cuedid_game.app.recordings import judge
+from cuedid_game.app.texts import N_
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import IdentificationSettings
 from cuedid_game.game.records import Purpose, Session
@@ -27,10 +28,10 @@ from cuedid_game.storage.recordings import Copies
 from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
 
-UNCHECKED = "it has not been checked yet"
-NOTHING_TO_COMPARE = "there is nothing to compare it with"
-UNDECIDED = "the check could not tell"
-CONTRADICTED = "it does not move like them"
+UNCHECKED = N_("it has not been checked yet")
+NOTHING_TO_COMPARE = N_("there is nothing to compare it with")
+UNDECIDED = N_("the check could not tell")
+CONTRADICTED = N_("it does not move like them")
 _OBJECTIONS = {Outcome.STRANGER: CONTRADICTED, Outcome.UNDECIDED: UNDECIDED}
 
 
