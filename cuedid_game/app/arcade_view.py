@@ -8,7 +8,10 @@ from cuedid_game.game.arcade.waves import Asteroid, AsteroidKind
 
 @dataclass(frozen=True)
 class Headline:
-    """Large words over the stage, shown for ``age_s`` now and for ``left_s`` more. ``kind`` pictures the ``text``."""
+    """Large words over the stage, shown for ``age_s`` now and for ``left_s`` more.
+
+    ``kind`` pictures the ``text``. The ``note`` is about what went before, and leaves sooner.
+    """
 
     title: str
     text: str
@@ -16,6 +19,7 @@ class Headline:
     left_s: float
     kind: AsteroidKind | None = None
     is_good: bool = False
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class ResultsCard:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ScoreColumn:
     """A score on a scoreboard."""
 
     label: str
@@ -58,7 +62,7 @@ class Standing:
 class ScoreboardCard:
     """Scores side by side, the highest first."""
 
-    standings: tuple[Standing, ...]
+    columns: tuple[ScoreColumn, ...]
 
 
 Card = ResultsCard | ScoreboardCard

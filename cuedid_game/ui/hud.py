@@ -37,6 +37,7 @@ RANKS = (N_("Cadet"), N_("Scout"), N_("Pilot"), N_("Ace"), N_("Captain"), N_("Le
 _MARGIN = 48
 _MOST_PIPS = 20
 _COUNTING_S = 0.5
+_NOTE_S = 2.2
 _LOW_SHIELD = 3
 _CARD = (1100, 400)  # the units that a card is laid out in
 
@@ -184,6 +185,9 @@ def _draw_headline(canvas: Canvas, headline: Headline, time_s: float) -> None:
         line = canvas.shout(headline.text, 52, WHITE, shown, (centre.x + indent, top + 204), width - 2 * indent)
         if headline.kind and shown > 0.2:
             draw_kind(canvas, Vector2(line.left - 60, line.centery), 38 * shown, headline.kind, time_s)
+    if headline.note and headline.age_s < _NOTE_S:
+        place = (centre.x, screen.height * 0.86 - 40 * ramp(headline.age_s / _NOTE_S))
+        canvas.shout(headline.note, 64, GOLD, min(shown, ramp(2 * (_NOTE_S - headline.age_s))), place, width)
 
 
 def _draw_results(canvas: Canvas, frame: FRect, card: ResultsCard, age_s: float) -> None:
@@ -220,20 +224,20 @@ def star_lands_s(index: int) -> float:
 
 
 def _draw_scoreboard(canvas: Canvas, frame: FRect, card: ScoreboardCard, age_s: float) -> None:
-    pitch = min(frame.width / max(len(card.standings), 1), 260)
-    left = frame.centerx - pitch * len(card.standings) / 2
-    most = max((standing.points for standing in card.standings), default=0)
-    for index, standing in enumerate(card.standings):
+    pitch = min(frame.width / max(len(card.columns), 1), 260)
+    left = frame.centerx - pitch * len(card.columns) / 2
+    most = max((column.points for column in card.columns), default=0)
+    for index, column in enumerate(card.columns):
         if (shown := ramp((age_s - 0.3 - 0.08 * index) / 0.7)) <= 0:
             continue
-        leads, x = standing.points == most > 0, left + (index + 0.5) * pitch
-        colour = GOLD if leads else CYAN if standing.is_latest else mix(BLUE, CYAN, 0.3)
-        height = 6 + 215 * shown * standing.points / max(most, 1)
+        leads, x = column.points == most > 0, left + (index + 0.5) * pitch
+        colour = GOLD if leads else CYAN if column.is_latest else mix(BLUE, CYAN, 0.3)
+        height = 6 + 215 * shown * column.points / max(most, 1)
         bar = FRect(0, 0, pitch * 0.66, height).move_to(midbottom=(x, frame.bottom - 66))
         canvas.bar(bar, colour)
         canvas.bar(bar.inflate(-8, -8), mix(NAVY, colour, 0.35))
-        points = canvas.text(number(standing.points), 46, colour, width=pitch - 12, bold=True, midbottom=bar.midtop)
+        points = canvas.text(number(column.points), 46, colour, width=pitch - 12, bold=True, midbottom=bar.midtop)
         if leads:
             canvas.badge("star", (x, points.top - 20), 56, shown)
-        ink = WHITE if standing.is_latest else MIST
-        canvas.text(standing.label, 42, ink, width=pitch - 12, bold=standing.is_latest, center=(x, frame.bottom - 32))
+        ink = WHITE if column.is_latest else MIST
+        canvas.text(column.label, 42, ink, width=pitch - 12, bold=column.is_latest, center=(x, frame.bottom - 32))

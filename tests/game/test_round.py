@@ -202,4 +202,4 @@ def test_the_cued_asteroids_before_a_round_count():
 
 
 def test_ranks_span_the_difficulties():
-    assert [rank_of(difficulty) for difficulty in (EASIEST, FIRST_DIFFICULTY, HARDEST)] == [0, 1, N_RANKS - 1]
+    assert [rank_of(difficulty)[0] for difficulty in (EASIEST, FIRST_DIFFICULTY, HARDEST)] == [0, 1, N_RANKS - 1]

@@ -115,9 +115,14 @@ class RoundScore:
         return RoundScore(self.points + points, streak, best_streak, self.n_hits + is_cleared, self.n_thrown + 1)
 
 
-def rank_of(difficulty: float) -> int:
-    """A player's rank, from 0 to `N_RANKS` - 1. It follows their difficulty, so it is the same in every play mode."""
-    return min(int((difficulty - EASIEST) / (HARDEST - EASIEST) * N_RANKS), N_RANKS - 1)
+def rank_of(difficulty: float) -> tuple[int, float]:
+    """A player's rank, from 0 to `N_RANKS` - 1, and the share of the way through it.
+
+    It follows their difficulty and not their points, so that every play mode can reach every rank.
+    """
+    steps = (difficulty - EASIEST) / (HARDEST - EASIEST) * N_RANKS
+    rank = min(int(steps), N_RANKS - 1)
+    return rank, steps - rank
 
 
 class Round(Interruptible):
@@ -133,13 +138,13 @@ class Round(Interruptible):
         seed: int | None = None,
         difficulty: float | None = None,
         opening: RoundScore | None = None,
+        first_wave: int = 0,
     ) -> None:
         super().__init__(header)
         self.score = opening or RoundScore()
         self.difficulty = min(max(difficulty or FIRST_DIFFICULTY, EASIEST), HARDEST)
         self.shield = FULL_SHIELD
-        self.clock_s = 0.0
-        self.wave = 0
+        self.wave, self.clock_s = first_wave, first_wave * WAVE_S
         self.perfect_waves: set[int] = set()
         self.asteroids: tuple[Asteroid, ...] = ()
         self.fates: list[Fate] = []
@@ -148,7 +153,7 @@ class Round(Interruptible):
         self._touched_s: dict[int, float] = {}
         self._seen: tuple[float, np.ndarray] | None = None
         self._next_kind: AsteroidKind | None = None
-        self._next_s = TITLE_S
+        self._next_s = self.clock_s + TITLE_S
         self._is_wave_perfect = True
 
     @property
