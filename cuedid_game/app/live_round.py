@@ -16,7 +16,7 @@ from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.source import Scene, Source
 
-HEADLINE_S = 4.0
+HEADLINE_S = 3.4
 ENDING_S = 2.2
 _N_FATES_SHOWN = 8
 _SHOWREEL_SKILL, _SHOWREEL_DIFFICULTY, _SHOWREEL_WAVE = 0.9, 6.0, 2

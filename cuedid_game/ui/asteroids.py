@@ -31,7 +31,7 @@ _TURNS_A_SECOND = 30
 _OVERSIZE = 1.08  # The rock's average outline is a little inside its picture.
 _SPIKES = 1.4  # A mine's reach beyond the ball that hurts.
 _TAIL_S = 0.5
-_TAIL = np.linspace(1, 0, 16)
+_TAIL = np.linspace(1, 0, 14)
 _WARNING_S = 0.8
 _N_PIECES = 7
 _PIECE_RADIUS_PX = 48
@@ -179,7 +179,7 @@ def _draw_warning(canvas: Canvas, viewport: Viewport, flight: Flight, wait_s: fl
     for quarter in range(4):
         inwards = Vector2(1, 0).rotate(45 + 90 * quarter + 90 * nearness)
         outer = radius * (2.4 - 1.1 * nearness)
-        canvas.line([centre - inwards * outer, centre - inwards * (outer + radius * 0.3)], colour, radius * 0.13)
+        canvas.thread([centre - inwards * outer, centre - inwards * (outer + radius * 0.3)], colour, radius * 0.13)
     top, foot = centre - (0, radius * 0.45), centre + Vector2(0, radius * 0.1)
     canvas.capsule(top, foot, radius * 0.14, radius * 0.09, look.bright)
     canvas.disc(centre + Vector2(0, radius * 0.48), radius * 0.12, look.bright)
@@ -192,11 +192,14 @@ def _draw_warning(canvas: Canvas, viewport: Viewport, flight: Flight, wait_s: fl
 
 
 def _draw_lightning(canvas: Canvas, start: Vector2, end: Vector2, time_s: float) -> None:
-    n_steps = 2 + int(start.distance_to(end) / 40)
+    """An arch, so that it clears the player's head."""
+    shares = np.linspace(0, 1, 3 + int(start.distance_to(end) / 40)).tolist()
     across = (end - start).rotate(90) / max(start.distance_to(end), 1)
+    rise = Vector2(0, -min(abs(end.x - start.x) * 0.22, 150))
     for colour, rate in ((LOOKS[AsteroidKind.TWIN].deep, -11), (VIOLET, 14)):
-        sways = [14 * math.sin(math.pi * n / n_steps) * math.sin(2.1 * n + rate * time_s) for n in range(n_steps + 1)]
-        canvas.thread([start.lerp(end, n / n_steps) + across * sway for n, sway in enumerate(sways)], colour, 4)
+        sways = (rise + across * 14 * math.sin(2.1 * n + rate * time_s) for n in range(len(shares)))
+        points = [start.lerp(end, at) + sway * math.sin(math.pi * at) for at, sway in zip(shares, sways, strict=True)]
+        canvas.thread(points, colour, 4)
 
 
 def _draw_danger(canvas: Canvas, viewport: Viewport, mine: Asteroid, time_s: float) -> None:

@@ -12,7 +12,7 @@ from cuedid_game.game.body import SHOULDERS
 from cuedid_game.skeleton import KINECT_V1, Joint, Tracking
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.stage import Viewport
-from cuedid_game.ui.theme import BLUE, CYAN, NAVY, NIGHT, WHITE, Colour, dim, mix
+from cuedid_game.ui.theme import BLUE, CYAN, WHITE, Colour, mix
 
 HANDS = (Joint.HAND_LEFT, Joint.HAND_RIGHT)
 EXTREMITIES = (*HANDS, Joint.FOOT_LEFT, Joint.FOOT_RIGHT)
@@ -28,6 +28,8 @@ _FLESH = {
     for index, radii in enumerate(limb)
 } | {(7, 21): (0.024, 0.015), (11, 23): (0.024, 0.015), (6, 22): (0.014, 0.010), (10, 24): (0.014, 0.010)}
 _RIM = 0.009
+_MOST_GLOWS = 6  # along one bone, which a tracking spike can make any length
+_CORE = (16, 46, 104)
 
 TRAIL_S = 0.28
 _JOINTS = list(EXTREMITIES)
@@ -94,26 +96,27 @@ def _trunk(joints: dict[int, Vector2], height: float) -> list[tuple[Vector2, Vec
 
 def _draw_flesh(canvas: Canvas, parts: np.ndarray, height: float, colour: Colour) -> None:
     """A halo, a bright silhouette on it, and a soft dark core that leaves only the rim shining."""
-    pixels, height_px = parts * canvas.scale, height * canvas.scale
-    halo = dim(mix(colour, BLUE, 0.65) if colour == CYAN else colour, 0.75)
-    _blend_soft(canvas.surface, pixels, 0.004 * height_px, height_px / 40, 2, halo, pygame.BLEND_RGB_ADD)
-    rim = mix(colour, WHITE, 0.25)
-    for x, y, end_x, end_y, radius, end_radius in parts.tolist():
+    halo, rim = mix(colour, BLUE, 0.65) if colour == CYAN else colour, mix(colour, WHITE, 0.25)
+    capsules = parts.tolist()
+    for x, y, end_x, end_y, radius, end_radius in capsules:
+        n_glows = 1 + int(math.hypot(end_x - x, end_y - y) / (0.07 * height))
+        for share in ((index + 0.5) / n_glows for index in range(min(n_glows, _MOST_GLOWS))):
+            reach = radius + (end_radius - radius) * share + 0.075 * height
+            canvas.glow((x + (end_x - x) * share, y + (end_y - y) * share), reach, halo, 0.45)
+    for x, y, end_x, end_y, radius, end_radius in capsules:
         canvas.capsule((x, y), (end_x, end_y), radius, end_radius, rim)
-    red, green, blue = (pygame.Color(rim) - pygame.Color(mix(NIGHT, halo, 0.55))).rgb
-    _blend_soft(canvas.surface, pixels, -_RIM * height_px, height_px / 170, 1, (red, green, blue), pygame.BLEND_RGB_SUB)
+    red, green, blue = (pygame.Color(rim) - pygame.Color(mix(_CORE, halo, 0.15))).rgb
+    _darken_core(canvas.surface, parts * canvas.scale, height * canvas.scale, (red, green, blue))
 
 
-def _blend_soft(
-    surface: Surface, parts: np.ndarray, growth: float, cell: float, blur: int, colour: Colour, mode: int
-) -> None:
-    """Blend in the capsules, thicker by ``growth``, from a grid of ``cell`` pixels that is blurred by ``blur`` cells.
+def _darken_core(surface: Surface, parts: np.ndarray, height_px: float, colour: Colour) -> None:
+    """Take ``colour`` out of the capsules, all but their rims, through a coarse grid that is blurred.
 
     Blurring at the window's resolution would take most of a frame.
     """
-    ends, cell = parts[:, :4].reshape(-1, 2), max(cell, 1.0)
-    margin = parts[:, 4:].max() + growth + (blur + 2) * cell
-    corner, far_corner = ends.min(axis=0) - margin, ends.max(axis=0) + margin
+    ends, cell = parts[:, :4].reshape(-1, 2), max(height_px / 150, 1.0)
+    margins = parts[:, 4:].reshape(-1, 1) + 2 * cell
+    corner, far_corner = (ends - margins).min(axis=0), (ends + margins).max(axis=0)
     box = pygame.Rect(corner.tolist(), (far_corner - corner).tolist()).clip(surface.get_rect())
     if min(box.size) < 2 * cell:
         return
@@ -121,7 +124,7 @@ def _blend_soft(
     # The grid is drawn twice too fine and shrunk. Enlarging then puts its outer cells' centres on the box's edges.
     fine = Surface((2 * n_cells + 2).tolist(), 0, 32)
     points = ((ends - box.topleft) * 2 * n_cells / box.size + 1).reshape(-1, 2, 2)
-    radii = np.maximum(parts[:, 4:] + growth, 0) * 2 / cell
+    radii = np.maximum(parts[:, 4:] - _RIM * height_px, 0) * 2 / cell
     along = points[:, 1] - points[:, 0]
     across = along[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
     offsets = across[:, None] * np.maximum(radii[..., None] - 0.5, 0)
@@ -129,8 +132,8 @@ def _blend_soft(
         pygame.draw.polygon(fine, colour, side + other_side[::-1])
     for centre, radius in zip((points + 0.5).reshape(-1, 2).tolist(), (radii + 0.4).ravel().tolist(), strict=True):
         pygame.draw.circle(fine, colour, centre, radius)
-    grid = pygame.transform.box_blur(pygame.transform.smoothscale(fine, (n_cells + 1).tolist()), blur)
-    surface.blit(pygame.transform.smoothscale(grid, box.size), box, special_flags=mode)
+    grid = pygame.transform.box_blur(pygame.transform.smoothscale(fine, (n_cells + 1).tolist()), 1)
+    surface.blit(pygame.transform.smoothscale(grid, box.size), box, special_flags=pygame.BLEND_RGB_SUB)
 
 
 def _draw_constellation(
@@ -139,7 +142,7 @@ def _draw_constellation(
     tracked = (states == Tracking.TRACKED).tolist()
     for a, b in KINECT_V1.bones:
         if a in joints and b in joints and tracked[a] and tracked[b]:
-            canvas.capsule(joints[a], joints[b], 0.0015 * height, 0.0015 * height, mix(NAVY, colour, 0.75))
+            canvas.hairline(joints[a], joints[b], colour)
     for index, joint in joints.items():
         if index >= KINECT_V1.n_joints:
             break
@@ -173,7 +176,7 @@ class Trails:
                 self._height = apparent_height(figure.points)
                 self._is_tracked = figure.states[_JOINTS] == Tracking.TRACKED
 
-    def draw(self, canvas: Canvas, viewport: Viewport, time_s: float) -> None:
+    def draw(self, canvas: Canvas, viewport: Viewport, time_s: float, colour: Colour = CYAN) -> None:
         if len(self.places) < 3 or not self._height:
             return
         height = self._height * viewport.zoom
@@ -181,7 +184,7 @@ class Trails:
         for path in viewport.to_canvas(np.stack([points for _, points in self.places], axis=1)[self._is_tracked]):
             steps = np.linalg.norm(np.diff(path, axis=0), axis=1) / height
             if steps.max() < _LONGEST_STEP and math.dist(path[0], path[-1]) > _SHORTEST * height:
-                _draw_ribbon(canvas, _rounded(np.column_stack([path, freshness])), height)
+                _draw_ribbon(canvas, _rounded(np.column_stack([path, freshness])), height, colour)
 
 
 def _rounded(path: np.ndarray) -> np.ndarray:
@@ -190,12 +193,12 @@ def _rounded(path: np.ndarray) -> np.ndarray:
     return np.vstack([path[:1], cut.reshape(-1, path.shape[1]), path[-1:]])
 
 
-def _draw_ribbon(canvas: Canvas, path: np.ndarray, height: float) -> None:
+def _draw_ribbon(canvas: Canvas, path: np.ndarray, height: float, colour: Colour) -> None:
     """A blade that widens towards the newest of ``path``, whose rows are x, y and freshness."""
     along = np.gradient(path[:, :2], axis=0)
     across = along[:, ::-1] * (1, -1) / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
-    for x, y, freshness in path.tolist():
-        canvas.glow((x, y), 0.07 * height, BLUE, 0.4 * freshness)
-    for width, colour in ((0.021, BLUE), (0.014, CYAN), (0.006, WHITE)):
+    for x, y, freshness in path[::-2].tolist():
+        canvas.glow((x, y), 0.07 * height, BLUE, 0.7 * freshness)
+    for width, layer in ((0.021, BLUE), (0.014, colour), (0.006, WHITE)):
         offset = across * path[:, 2:] ** 1.3 * width * height
-        canvas.polygon([*(path[:, :2] + offset).tolist(), *(path[:, :2] - offset)[::-1].tolist()], colour)
+        canvas.polygon([*(path[:, :2] + offset).tolist(), *(path[:, :2] - offset)[::-1].tolist()], layer)

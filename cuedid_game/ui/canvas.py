@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise, product
+from threading import Thread
 
 import numpy as np
 import pygame
@@ -16,6 +17,8 @@ from cuedid_game.ui.theme import NIGHT, WHITE, Colour, dim
 
 BADGES = ("heart", "no-heart", "star", "no-star", "hand")
 _UNBOUNDED = 10_000
+_ROUNDING = Vector2(0.5)  # pygame cuts fractions off
+_ADD = pygame.BLEND_RGB_ADD
 
 
 class Canvas:
@@ -100,12 +103,10 @@ class Canvas:
 
     def glow(self, centre: Point, radius: float, colour: Colour, brightness: float = 1.0) -> None:
         """Add soft light. Sizes and brightnesses come in steps, so that few pictures need keeping."""
-        radius_px = round(1.1 ** round(math.log(self.pixels(min(radius, 300)), 1.1)))
-        if brightness < 1 / 32:
-            return
-        light = glow_picture(radius_px, colour, round(brightness * 16) / 16)
-        corner = (centre[0] * self.scale - radius_px, centre[1] * self.scale - radius_px)
-        self.surface.blit(light, corner, special_flags=pygame.BLEND_RGB_ADD)
+        if brightness >= 1 / 32:
+            scale = self.scale
+            light, radius_px = _stepped_glow(int(min(radius, 300) * scale), colour, int(16 * brightness + 0.5))
+            self.surface.blit(light, (centre[0] * scale - radius_px, centre[1] * scale - radius_px), None, _ADD)
 
     def bar(self, rect: FRect, colour: Colour) -> None:
         pygame.draw.rect(self.surface, colour, [round(length * self.scale) for length in rect], 0, self.pixels(3))
@@ -119,7 +120,7 @@ class Canvas:
 
     def polygon(self, corners: Sequence[Point], colour: Colour) -> None:
         points = [(corner[0] * self.scale, corner[1] * self.scale) for corner in corners]
-        pygame.draw.polygon(self.surface, colour, [(round(x), round(y)) for x, y in points])
+        pygame.draw.polygon(self.surface, colour, [(x + 0.5, y + 0.5) for x, y in points])
         pygame.draw.aalines(self.surface, colour, True, points)
 
     def capsule(self, start: Point, end: Point, radius: float, end_radius: float, colour: Colour) -> None:
@@ -130,13 +131,13 @@ class Canvas:
         if a != b:
             across = (b - a).normalize().rotate(90)
             # pygame fills to whole pixels only, so the fill stops short and two smooth outlines make the edge.
-            for inset in (0.0, 0.45, 0.8) if max(radius, end_radius) > 0.8 else (0.0,):
+            for inset in (0.0, 0.45) if max(radius, end_radius) > 0.8 else (0.0,):
                 near, far = across * max(radius - inset, 0), across * max(end_radius - inset, 0)
-                corners = (a + near, b + far, b - far, a - near)
-                if inset < 0.8:
-                    pygame.draw.aalines(surface, colour, True, corners)
-                elif near or far:
-                    pygame.draw.polygon(surface, colour, [round(corner) for corner in corners])
+                pygame.draw.aalines(surface, colour, True, (a + near, b + far, b - far, a - near))
+            if max(radius, end_radius) > 0.8:
+                near, far = across * max(radius - 0.8, 0), across * max(end_radius - 0.8, 0)
+                start, end = a + _ROUNDING, b + _ROUNDING
+                pygame.draw.polygon(surface, colour, (start + near, end + far, end - far, start - near))
         for centre, cap in ((a, radius), (b, end_radius)):
             if cap >= 1.5:
                 disc = _disc(round(cap - 0.1), colour)
@@ -151,6 +152,9 @@ class Canvas:
         pixels = [(point[0] * self.scale, point[1] * self.scale) for point in points]
         pygame.draw.lines(self.surface, colour, False, pixels, self.pixels(width))
 
+    def hairline(self, start: Point, end: Point, colour: Colour) -> None:
+        pygame.draw.aaline(self.surface, colour, Vector2(start) * self.scale, Vector2(end) * self.scale)
+
     def arc(self, centre: Point, radius: float, share: float, colour: Colour, width: float) -> None:
         """``share`` of a circle, clockwise from the top."""
         spokes = [Vector2(0, -1).rotate(angle) for angle in np.linspace(0, 360 * share, 2 + int(48 * share)).tolist()]
@@ -159,7 +163,9 @@ class Canvas:
 
     def chevron(self, tip: Point, heading: Vector2, size: float, colour: Colour) -> None:
         """An arrowhead. ``heading`` has unit length."""
-        self.line([heading.rotate(135) * size + tip, tip, heading.rotate(-135) * size + tip], colour, size * 0.34)
+        wings = [heading.rotate(135) * size + tip, Vector2(tip), heading.rotate(-135) * size + tip]
+        half = heading * size * 0.24
+        self.polygon([*(point + half for point in wings), *(point - half for point in reversed(wings))], colour)
 
     def tick(self, centre: Point, size: float, colour: Colour) -> None:
         corners = ((-0.8, 0.05), (-0.25, 0.6), (0.8, -0.55))
@@ -178,6 +184,11 @@ def artwork(name: str) -> Surface:
     converted = Surface(picture.size, has_alpha, 32)
     converted.blit(picture)
     return converted
+
+
+def load_in_background(*names: str) -> None:
+    """Have `artwork` ready by the time that it is needed. Decoding it would hold up the first screen."""
+    Thread(target=lambda: [artwork(name) for name in names], daemon=True).start()
 
 
 @lru_cache(maxsize=64)
@@ -227,7 +238,13 @@ def _disc(radius_px: int, colour: Colour) -> Surface:
     return disc
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=2048)
+def _stepped_glow(radius_px: int, colour: Colour, sixteenths: int) -> tuple[Surface, int]:
+    radius_px = round(1.1 ** round(math.log(max(radius_px, 1), 1.1)))
+    return glow_picture(radius_px, colour, sixteenths / 16), radius_px
+
+
+@lru_cache(maxsize=1024)
 def glow_picture(radius_px: int, colour: Colour, brightness: float) -> Surface:
     light = pygame.transform.smoothscale(_white_glow(), (2 * radius_px, 2 * radius_px))
     light.fill(dim(colour, brightness), special_flags=pygame.BLEND_RGB_MULT)

@@ -102,7 +102,7 @@ class Screen:
 
     def _draw_figures(self) -> None:
         view = self._view
-        self._trails.draw(self.canvas, self.viewport, view.time_s)
+        self._trails.draw(self.canvas, self.viewport, view.time_s, _player_colour(view))
         for index, figure in reversed(list(enumerate(view.figures))):
             colour = VIOLET if index and not figure.label else _player_colour(view)
             draw_body(self.canvas, self.viewport, figure, colour)

@@ -1,5 +1,6 @@
 """The stage: which part of the sensor's mirror view the screen shows, and the sky behind it."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ _PORTRAIT = (0.46, 0.48, -0.94)
 _HORIZON = 0.84  # How far down the picture the planet begins.
 _NARROWEST = 16 / 9  # A narrower screen crops the picture, so opening the panel costs no rescaling.
 _STRIP = 32  # pixels
+_RUSH_COLOURS = [dim(mix(BLUE, WHITE, 0.6), 0.3 + step / 10) for step in range(8)]
 _STARS = np.random.default_rng(1).random((70, 3)).tolist()
 
 
@@ -96,13 +98,14 @@ def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
 
 def draw_rush(canvas: Canvas, flown: float, speed: float) -> None:
     """Stars that stream out from the middle, the longer the greater the ``speed``. ``flown`` is its sum over time."""
-    middle = Vector2(canvas.rect.centerx, canvas.rect.height * 0.42)
-    for direction, phase, nearness in _STARS[:44]:
-        out = (phase + flown * (0.1 + 0.12 * nearness)) % 1
-        way = Vector2(canvas.rect.width * 0.56, 0).rotate(360 * direction)
-        tail, head = (middle + way * (0.3 + 0.7 * share**2) for share in (out, out + 0.03 * speed))
-        if head.y < canvas.rect.height * _HORIZON:
-            canvas.thread([tail, head], dim(mix(BLUE, WHITE, 0.55), 0.25 + 0.5 * out), 1 + 2 * out)
+    directions, phases, nearness = np.array(_STARS[:44]).T
+    outs = (phases + flown * (0.1 + 0.12 * nearness)) % 1
+    ways = 0.56 * canvas.rect.width * np.column_stack([np.cos(math.tau * directions), np.sin(math.tau * directions)])
+    middle = (canvas.rect.centerx, canvas.rect.height * 0.42)
+    tails, heads = ((middle + ways * (0.3 + 0.7 * at[:, None] ** 2)).tolist() for at in (outs, outs + 0.03 * speed))
+    for tail, head, out in zip(tails, heads, outs.tolist(), strict=True):
+        if head[1] < canvas.rect.height * _HORIZON:
+            canvas.hairline(tail, head, _RUSH_COLOURS[int(out * len(_RUSH_COLOURS))])
 
 
 def draw_alarm(canvas: Canvas, strength: float) -> None:

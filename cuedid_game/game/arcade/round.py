@@ -28,7 +28,7 @@ from cuedid_game.game.rules import PATIENCE_S, WARNING_S, Interruptible, Score, 
 from cuedid_game.skeleton import LIMB_JOINTS, Frame, Joint, Limb, SourceKind, level
 
 FULL_SHIELD = 10
-MENDING = 2  # by a heart, and by the end of a wave
+HEART_MENDS, WAVE_MENDS = 2, 1
 COMBO_HITS = 5  # in a row, for each step of the multiplier
 MOST_MULTIPLIER = 5
 PERFECT_WAVE_POINTS = 1000
@@ -47,7 +47,7 @@ N_STARS = 3
 THREE_STAR_SHARE = 0.9
 N_RANKS = 6
 
-TITLE_S = 1.5  # at the start of each wave, before its first warning
+TITLE_S = 2.0  # at the start of each wave, before its first warning
 TOGETHER_S = 0.6  # between the hits on two twins
 BLINK_S = 0.4  # the player may be unseen for this long before play stops
 _SHARD_SAFE_S = 0.5  # or the hand that broke the ice would take its shards too
@@ -218,7 +218,7 @@ class Round(Interruptible):
             self.score = replace(self.score, points=self.score.points + PERFECT_WAVE_POINTS)
         if self.clock_s < ROUND_S:
             self.wave += 1
-            self.shield = min(self.shield + MENDING, FULL_SHIELD)
+            self.shield = min(self.shield + WAVE_MENDS, FULL_SHIELD)
             self._is_wave_perfect, self._next_kind, self._next_s = True, None, self.wave * WAVE_S + TITLE_S
 
     def _throw(self, target: Target) -> None:
@@ -240,7 +240,7 @@ class Round(Interruptible):
             return
         self.asteroids, self.wait = (*self.asteroids, *thrown), None
         self._next_kind = self._thrower.next_kind(wave)
-        gap_s = wave.gap_beats * wave.beat_s / speed
+        gap_s = max(wave.gap_beats * wave.beat_s / speed, ARM_REST_S / 2)
         if AsteroidKind.MINE in (kind, self._next_kind):  # no hand is ever asked into a mine's path
             gap_s = max(gap_s, approach_s)
         if len(set(target.limbs) & _ARMS) < 2 or AsteroidKind.TWIN in (kind, self._next_kind):
@@ -280,7 +280,7 @@ class Round(Interruptible):
         fate = Fate(asteroid, ending, self._time_s)
         if fate.is_cleared:
             fate = replace(fate, points=POINTS[asteroid.kind] * self.score.multiplier)
-            self.shield = min(self.shield + MENDING * (asteroid.kind == AsteroidKind.HEART), FULL_SHIELD)
+            self.shield = min(self.shield + HEART_MENDS * (asteroid.kind == AsteroidKind.HEART), FULL_SHIELD)
             self.difficulty = min(self.difficulty + HARDER, HARDEST)
         elif ending != Ending.PASSED:
             self.shield = max(self.shield - fate.damage, 0)

@@ -70,7 +70,7 @@ WAVES = (
     Wave(11, 2.5, 1.6, _ICE, {_ROCK: 7, _ICE: 2, _HEART: 1}),
     Wave(12, 2.25, 1.5, _TWIN, {_ROCK: 8, _ICE: 1, _TWIN: 4, _HEART: 1}),
     Wave(13, 2.1, 1.4, _MINE, {_ROCK: 10, _ICE: 1, _TWIN: 2, _MINE: 2, _HEART: 1}),
-    Wave(14, 1.7, 1.3, _ROCK, {_ROCK: 14, _ICE: 2, _TWIN: 3, _MINE: 1, _HEART: 1}),
+    Wave(14, 1.6, 1.25, _ROCK, {_ROCK: 14, _ICE: 2, _TWIN: 3, _MINE: 1, _HEART: 1}),
 )
 ROUND_S = WAVE_S * len(WAVES)
 
@@ -99,7 +99,7 @@ Place = tuple[float, float]
 
 def pace(difficulty: float, mode: PlayMode) -> float:
     """How many times faster than `WAVES` says everything goes."""
-    return 1.11 ** (difficulty - FIRST_DIFFICULTY) * (SLOW_SPEED if mode.slow else 1.0)
+    return 1.14 ** (difficulty - FIRST_DIFFICULTY) * (SLOW_SPEED if mode.slow else 1.0)
 
 
 @dataclass(frozen=True)
@@ -159,15 +159,14 @@ class Thrower:
     def split(self, ice: Asteroid, target: Target, time_s: float, approach_s: float) -> list[Asteroid]:
         """Two shards, which are tossed up from where the ice broke and come down one after the other."""
         x, y = target.stance.to_body(ice.flight.position(time_s)).tolist()
+        arms = self._limbs_in_turn(target, time_s, may_kick=False)
         shards = []
-        for flying_s in (approach_s, approach_s + ARM_REST_S):
-            meet_s = time_s + flying_s
-            for limb in self._limbs_in_turn(target, meet_s, may_kick=False)[:1]:
-                if aim := self._aim(target, limb, (0, 25)):
-                    start = (x * _SIDE[limb], y)
-                    path = {-1.0: start, -0.5: ((start[0] + aim[0]) / 2 + 0.03, max(y, aim[1]) + 0.24), 0.0: aim}
-                    flight = _flight(_SHARD, target, _SIDE[limb], path, meet_s, flying_s, until=0.2)
-                    shards.append(self._book(_SHARD, flight, meet_s, limb))
+        for limb, flying_s, toss in ((arms[-1], approach_s, 0.16), (arms[0], approach_s + ARM_REST_S, 0.3)):
+            if aim := self._aim(target, limb, (0, 25)):
+                start, meet_s = (x * _SIDE[limb], y), time_s + flying_s
+                path = {-1.0: start, -0.5: ((start[0] + aim[0]) / 2 + 0.03, max(y, aim[1]) + toss), 0.0: aim}
+                flight = _flight(_SHARD, target, _SIDE[limb], path, meet_s, flying_s, until=0.2)
+                shards.append(self._book(_SHARD, flight, meet_s, limb))
         return shards
 
     def _twins(self, target: Target, meet_s: float, approach_s: float) -> list[Asteroid]:
