@@ -65,7 +65,7 @@ class Visitor:
 
     def greeted(self, name):
         """Wait for the greeting within play."""
-        return self.until(lambda view: view.hud and view.hud.title == f"Hello, {name}!")
+        return self.until(lambda view: view.arcade and getattr(view.arcade.headline, "title", "") == f"Hello, {name}!")
 
     def results(self):
         return self.until(lambda view: view.page and view.page.title.endswith("points")).page

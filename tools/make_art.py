@@ -164,8 +164,8 @@ class Mine:
         return whole.resize((ROCK_PX,) * 2, Image.Resampling.LANCZOS)
 
 
-def badges():
-    """A row of `BADGES`. Each is a shape, shaded from top to bottom, with a light edge."""
+def badges(rock):
+    """A row of `BADGES`: shapes that are shaded from top to bottom, with an edge, and the icon of the window."""
     size = 3 * BADGE_PX
 
     def shape(x, y):
@@ -193,15 +193,15 @@ def badges():
         "hand": (hand, WHITE, mix(WHITE, ROSE, 0.15), NIGHT),
     }
     row = Image.new("RGBA", (BADGE_PX * len(BADGES), BADGE_PX))
-    for column, name in enumerate(BADGES):
-        mask, top, bottom, edge = looks[name]
+    row.paste(rock.picture(0, BADGE_PX), (BADGES.index("rock") * BADGE_PX, 0))
+    for name, (mask, top, bottom, edge) in looks.items():
         soft = mask.filter(ImageFilter.GaussianBlur(size / 60))
         outer, inner = (soft.point(lambda value, least=least: 255 * (value > least)) for least in (70, 235))
         shading = Image.linear_gradient("L").resize(mask.size)
         badge = Image.composite(Image.new("RGB", mask.size, bottom), Image.new("RGB", mask.size, top), shading)
         badge.paste(edge, ImageChops.invert(inner))
         badge.putalpha(outer)
-        row.paste(badge.reduce(3), (column * BADGE_PX, 0))
+        row.paste(badge.reduce(3), (BADGES.index(name) * BADGE_PX, 0))
     return row
 
 
@@ -245,7 +245,7 @@ def main():
     rocks = [Rock(np.random.default_rng(seed)) for seed in range(N_ROCKS)]
     nebula(np.random.default_rng(4)).save(folder / "nebula.jpg", quality=92, subsampling=0)
     twin = Rock(np.random.default_rng(N_ROCKS), (150, 110, 235), (150, 90, 255), (200, 110, 255))
-    badges().save(folder / "badges.webp", quality=92)
+    badges(rocks[0]).save(folder / "badges.webp", quality=92)
     sheet([*rocks, twin, Crystal(np.random.default_rng(1)), Mine()]).save(
         folder / "asteroids.webp", quality=55, alpha_quality=50
     )

@@ -15,7 +15,7 @@ from cuedid_game.paths import ASSETS
 from cuedid_game.ui import text as typesetting
 from cuedid_game.ui.theme import NIGHT, WHITE, Colour, dim
 
-BADGES = ("heart", "no-heart", "star", "no-star", "hand")
+BADGES = ("heart", "no-heart", "star", "no-star", "hand", "rock")
 _UNBOUNDED = 10_000
 _ROUNDING = Vector2(0.5)  # pygame cuts fractions off
 _ADD = pygame.BLEND_RGB_ADD
@@ -91,7 +91,7 @@ class Canvas:
 
     def badge(self, name: str, centre: Point, size: float, opacity: float = 1.0, share: float = 1.0) -> None:
         """One of `BADGES`, ``size`` across, or the left ``share`` of it."""
-        picture = _badge(name, self.pixels(size))
+        picture = badge_picture(name, self.pixels(size))
         part = picture.subsurface(0, 0, round(picture.width * share), picture.height)
         self.place(part, opacity, midleft=(centre[0] - picture.width / self.scale / 2, centre[1]))
 
@@ -188,11 +188,11 @@ def artwork(name: str) -> Surface:
 
 def load_in_background(*names: str) -> None:
     """Have `artwork` ready by the time that it is needed. Decoding it would hold up the first screen."""
-    Thread(target=lambda: [artwork(name) for name in names], daemon=True).start()
+    Thread(target=lambda: [artwork(name) for name in names]).start()
 
 
 @lru_cache(maxsize=64)
-def _badge(name: str, size_px: int) -> Surface:
+def badge_picture(name: str, size_px: int) -> Surface:
     row = artwork("badges.webp")
     whole = row.subsurface(BADGES.index(name) * row.height, 0, row.height, row.height)
     return pygame.transform.smoothscale(whole, (size_px, size_px))

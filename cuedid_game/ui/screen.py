@@ -8,7 +8,7 @@ from pygame import Surface
 from cuedid_game.app.view import Mood, Notice, View
 from cuedid_game.ui import asteroids, hud, pages
 from cuedid_game.ui.body import Trails, apparent_height, draw_body, shoulder_centre
-from cuedid_game.ui.canvas import Canvas
+from cuedid_game.ui.canvas import Canvas, load_in_background
 from cuedid_game.ui.controls import Button, HandCursor
 from cuedid_game.ui.menu import Menu, identity
 from cuedid_game.ui.notices import draw_labels, draw_notice
@@ -38,6 +38,7 @@ class Screen:
         self._notice: Notice | None = None
         self._notice_shown = 0.0
         self._rush = self._flown = 0.0
+        load_in_background("asteroids.webp")
 
     def follow(self, surface: Surface, view: View, elapsed_s: float) -> Button | None:
         """Take up a new view. Gives the button that a hand has pressed, if any."""

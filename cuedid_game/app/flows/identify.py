@@ -13,6 +13,7 @@ from cuedid_game.app.recordings import tells_strangers
 from cuedid_game.app.station import Station
 from cuedid_game.app.texts import _, consent_wording
 from cuedid_game.app.view import Icon, Mood, Page
+from cuedid_game.game.arcade.round import RoundScore
 from cuedid_game.game.directors import Identifying, Planned, director_for
 from cuedid_game.game.records import Header, Purpose
 from cuedid_game.recognition.verdict import Outcome, Verdict
@@ -42,6 +43,11 @@ class Identified:
     @property
     def overruled(self) -> bool:
         return self.verdict.person is not None and self.truth not in (None, self.verdict.person)
+
+    @property
+    def opening(self) -> RoundScore:
+        """What these asteroids count for in the round that follows."""
+        return RoundScore.opened_by(self.live.game.trials)
 
     @property
     def posterior(self) -> dict[str, float]:
@@ -108,6 +114,13 @@ def verdict_page(verdict: Verdict, name: str | None, closed_set: bool = False) -
 
 def greeting(name: str) -> str:
     return _("Hello, {name}!").format(name=name)
+
+
+def greeting_in_play(identified: Identified) -> tuple[str, str]:
+    """The words of the verdict's page, for a round that shows them over its stage."""
+    closed_set = not tells_strangers(identified.live.header.protocol.identification)
+    page = verdict_page(identified.verdict, identified.name, closed_set)
+    return page.title, page.text
 
 
 def closed_set_caution() -> str:

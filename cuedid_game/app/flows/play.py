@@ -1,24 +1,30 @@
-"""Playing for the score. Nothing is kept but a known person's best."""
+"""Playing for the score: rounds, their results, and the scoreboard. Of a known player, a best and a difficulty stay."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from cuedid_game.app.arcade_view import ResultsCard, ScoreboardCard, ScoreColumn
 from cuedid_game.app.dialogue import Options
 from cuedid_game.app.flows.enrol import still_the_same
-from cuedid_game.app.live_session import LiveSession
+from cuedid_game.app.live_round import ENDING_S, LiveRound
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, number
-from cuedid_game.app.view import Icon, Mood, Page
-from cuedid_game.game.directors import Planned
+from cuedid_game.app.texts import _, ngettext, number
+from cuedid_game.app.view import Choice, Icon, Mood, Page
+from cuedid_game.game.arcade.round import Round, RoundScore, rank_of
+from cuedid_game.game.arcade.waves import FIRST_DIFFICULTY
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Purpose
-from cuedid_game.game.rules import Score, cues_for_mode
-from cuedid_game.storage.people import Person
+from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.people import People, Person, Preferences
 
 NOT_ME = "not me"
 """The answer of an offer by which the player says that they are someone else. No score of theirs is then kept."""
+MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -28,37 +34,198 @@ class Played:
     choice: Any
     points: int
     mode: PlayMode
+    difficulty: float | None = None
+
+
+class Turn:
+    """One player's rounds, one after another. ``person`` is None for a guest, of whom nothing is stored.
+
+    ``points`` is the most of any of these rounds, and ``best`` their most ever. ``last`` is the latest round.
+    """
+
+    def __init__(self, station: Station, person: Person | None, guest_name: str) -> None:
+        self.person, self.name = person, person.name if person else guest_name
+        self.mode = station.mode
+        self.points, self.n_rounds = 0, 0
+        self.best: int | None = None
+        self.difficulty: float | None = None
+        self.is_named = False
+        self.last: Round | None = None
+        self._station, self._people = station, station.store.people
+        self._before: tuple[int | None, Preferences] | None = None
+        self._best_to_beat: int | None = None
+        self._first_rank = 0
+        self._is_saved = True
+        self._player: int | None = None
+
+    @property
+    def is_there(self) -> bool:
+        """Whether the latest round's player is still in front of a source that still runs."""
+        return not (self._station.dialogue.has_left(self._player) or self._station.source.exhausted)
+
+    def play(self, opening: RoundScore | None, greeting: tuple[str, str] | None, offers: Options) -> Script[Any]:
+        """Play a round. Gives the answer of one of the ``offers`` if that was chosen in a pause, and else None.
+
+        What was scored is stored as the round ends, however it ends.
+        """
+        station, chosen = self._station, []
+        header = yield from station.plan(Purpose.PLAY)
+        self.mode = header.mode
+        if self.person and self._before is None:
+            self.best, preferences = self._before = yield from station.do(self._look_up, self.person.id)
+            self.difficulty, self.is_named = preferences.difficulty, bool(preferences.on_scoreboard)
+        seed = None if header.seed is None else header.seed + self.n_rounds
+        game = self.last = Round(header, seed, self.difficulty, opening)
+        live = LiveRound(game, self.name, self.best, greeting)
+        self._best_to_beat, self._first_rank = self.best, rank_of(self.difficulty or FIRST_DIFFICULTY)[0]
+
+        def on_pause() -> Script[bool]:
+            answer = yield from station.ask_to_go_on(offers)
+            chosen.extend([] if isinstance(answer, bool) else [answer])
+            return answer is True
+
+        try:
+            yield from station.run(live, partial(still_the_same, station, self.name), on_pause)
+        finally:
+            saving, self._player = self._take(game), live.player
+        if chosen:
+            return chosen[0]
+        score, is_whole = game.score, game.is_won or game.is_lost
+        if is_whole or score.points:
+            more = {"mode": self.mode.key, "hits": score.n_hits, "streak": score.best_streak, "stars": game.stars}
+            station.report_score(score.points, self.person, **more)
+        ends_s = station.loop.clock_s + ENDING_S * is_whole
+        with station.presenter.showing(live.show), station.dialogue.going_back(lambda: None):
+            while station.loop.clock_s < ends_s:
+                yield
+        self._is_saved = saving is None or (yield from station.loop.wait(saving))
+        return None
+
+    def undo(self) -> Script[None]:
+        """The player is not who they were taken for, so put that person's records back as they were."""
+        if self.person and self._before:
+            yield from self._station.do(self._put_back, self.person.id, *self._before)
+        self.person, self.is_named = None, False
+
+    def name_switch(self) -> tuple[Choice, ...]:
+        """The button by which a known player chooses whether scoreboards name them. Its answer is `switch_name`."""
+        switch = self._station.dialogue.choice(_("Show my name"), self.switch_name, self.is_named, icon=Icon.PERSON)
+        return (switch,) if self.person else ()
+
+    def switch_name(self) -> Script[None]:
+        assert self.person is not None
+        yield from self._station.do(self._people.set_preferences, self.person.id, on_scoreboard=not self.is_named)
+        self.is_named = not self.is_named
+
+    def results_page(self) -> Page:
+        """Only a round that went well is celebrated."""
+        assert self.last is not None
+        game, score, to_beat = self.last, self.last.score, self._best_to_beat
+        rank, progress = rank_of(self.difficulty or FIRST_DIFFICULTY)
+        card = ResultsCard(score, game.stars, rank, progress, rank > self._first_rank)
+        is_best = to_beat is not None and score.points > to_beat
+        if not score.n_hits:
+            card, text = ResultsCard(score, 0, None, 0.0), _("Nothing hit this time. Slow mode gives you longer.")
+        elif not self._is_saved:
+            text = _("This score could not be saved. The disk may be full.")
+        elif is_best:
+            text = _("A new personal best!")
+        else:
+            text = _("You made it!") if game.is_won else _("You reached wave {n}.").format(n=game.wave + 1)
+            text += " " + _("Your best is {points}.").format(points=number(to_beat)) if to_beat else ""
+        mood = Mood.GREETING if is_best or game.is_won else Mood.PLAIN
+        return Page(points_text(score.points), text, mood=mood, card=card)
+
+    def show_scoreboard(self) -> Script[None]:
+        """The highest bests of this play mode, and the player's own wherever it comes."""
+        station, own_id = self._station, self.person and self.person.id
+        standings = yield from station.do(self._people.standings, self.mode.key)
+        others = [ScoreColumn(one.name or _("Someone"), one.score) for one in standings if one.person != own_id]
+        while True:
+            own = ScoreColumn(self.name if self.is_named else _("You"), self.best or 0, is_latest=True)
+            place = 1 + sum(other.points > own.points for other in others)
+            text = _("You are number {place} of {total}.").format(place=place, total=len(others) + 1)
+            page = Page(_("Best scores"), text, self.name_switch(), card=scoreboard([own, *others]))
+            if not (yield from station.ask(page, {(_("Back"), Icon.BACK): None})):
+                return
+            yield from self.switch_name()
+
+    def _take(self, game: Round) -> Future[bool] | None:
+        """Count a round, and begin to store it. One that was only watched says nothing of how hard it should be."""
+        self.n_rounds += 1
+        if not game.score.points:
+            return None
+        self.points, self.best = max(self.points, game.score.points), max(self.best or 0, game.score.points)
+        if any(fate.is_cleared for fate in game.fates):
+            self.difficulty = game.difficulty
+        played = Played(None, self.points, self.mode, self.difficulty)
+        return self._station.loop.submit(_store, self._people, self.person.id, played) if self.person else None
+
+    def _look_up(self, person_id: str) -> tuple[int | None, Preferences]:
+        return self._people.best_score(person_id, self.mode.key), self._people.preferences(person_id)
+
+    def _put_back(self, person_id: str, best: int | None, before: Preferences) -> None:
+        with suppress(StoreError):  # then nothing was stored in the first place
+            self._people.set_best(person_id, best, self.mode.key)
+            self._people.set_preferences(person_id, difficulty=before.difficulty, on_scoreboard=before.on_scoreboard)
 
 
 def play_rounds(
     station: Station,
     person: Person | None = None,
     *,
-    opening: Score | None = None,
-    greeting: str = "",
+    opening: RoundScore | None = None,
+    greeting: tuple[str, str] | None = None,
     offers: Options | None = None,
+    on_confirm: Callable[[], Script[None]] | None = None,
 ) -> Script[Played]:
-    """Play until the player has had enough, or chooses one of the ``offers``. The first round starts at ``opening``."""
-    name, points, answer = person.name if person else _("Guest"), 0, True
+    """Play until the player has had enough, or chooses one of the ``offers``.
+
+    The first round goes on from ``opening``, under the ``greeting``. With ``on_confirm``, the results offer
+    "That's me", which calls it.
+    """
+    turn, offers, answer = Turn(station, person, _("Guest")), offers or {}, True
     while answer is True:
-        header = yield from station.plan(Purpose.PLAY)
-        assert header.cue_set is not None
-        plan = tuple(cue.id for cue in cues_for_mode(header.cue_set, header.mode))
-        live = LiveSession(header, Planned(plan), greeting or name)
-        live.game.score, opening, greeting = opening or Score(), None, ""
-        yield from station.run(live, partial(still_the_same, station, name))
-        if not live.game.director.finished:
-            return Played(None, points, station.mode)
-        points = max(points, live.game.score.points)
-        station.report_score(live.game.score.points, person)
-        page = Page(_("{points} points").format(points=number(live.game.score.points)), mood=Mood.GREETING)
-        options = {(_("Play again"), Icon.PLAY): True, (_("Done"), Icon.YES): None, **(offers or {})}
-        answer = yield from station.ask(page, options)
-    played = Played(answer, points, station.mode)
-    if person and answer != NOT_ME:
-        yield from keep_score(station, person, played)
-    return played
+        answer = yield from turn.play(opening, greeting, offers)
+        opening = greeting = None
+        while answer is None and turn.is_there:
+            options: dict[Any, object] = {
+                (_("Play again"), Icon.PLAY): True,
+                (_("Done"), Icon.BACK): False,
+                (_("Best scores"), Icon.COUNTS): turn.show_scoreboard,
+            }
+            options |= {(_("That's me"), Icon.YES): on_confirm} if on_confirm else {}
+            answer = (yield from station.ask(turn.results_page(), options | dict(offers))) or False
+            if answer in (turn.show_scoreboard, on_confirm):
+                yield from answer()
+                answer, on_confirm = None, None if answer is on_confirm else on_confirm
+    if answer == NOT_ME:
+        yield from turn.undo()
+    return Played(answer or None, turn.points, turn.mode, turn.difficulty)
 
 
 def keep_score(station: Station, person: Person, played: Played) -> Script[None]:
-    yield from station.do(station.store.people.record_score, person.id, played.points, played.mode.key)
+    """Make what was played as a guest a person's own."""
+    if played.points:
+        yield from station.do(_store, station.store.people, person.id, played)
+
+
+def points_text(points: int) -> str:
+    return ngettext("{points} point", "{points} points", points).format(points=number(points))
+
+
+def scoreboard(columns: list[ScoreColumn]) -> ScoreboardCard:
+    """The highest scores, and the latest even if it is not among them."""
+    kept = sorted(columns, key=lambda column: (not column.is_latest, -column.points))[:MOST_COLUMNS]
+    return ScoreboardCard(tuple(sorted(kept, key=lambda column: -column.points)))
+
+
+def _store(people: People, person_id: str, played: Played) -> bool:
+    """False if the disk refuses, which must not cost the player their results."""
+    try:
+        people.record_score(person_id, played.points, played.mode.key)
+        if played.difficulty is not None:
+            people.set_preferences(person_id, difficulty=round(played.difficulty, 2))
+    except StoreError:
+        return False
+    return True

@@ -9,10 +9,10 @@ from cuedid_game.app.dialogue import Options
 from cuedid_game.app.flows.enrol import Enrolled, Joining, ask_name, enrol, resume, tell_outcome
 from cuedid_game.app.flows.identify import (
     Identified,
-    closed_set_caution,
     confirm,
     disown,
     greeting,
+    greeting_in_play,
     identify,
     played_before,
     verdict_page,
@@ -27,7 +27,7 @@ from cuedid_game.app.station import Station
 from cuedid_game.app.texts import _
 from cuedid_game.app.view import Icon, Page
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.rules import Score
+from cuedid_game.game.arcade.round import RoundScore
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
 
@@ -71,7 +71,7 @@ def join(station: Station, as_guest: Played | None = None) -> Script[None]:
         enrolled = yield from resume(station, enrolled)
 
 
-def play_as_guest(station: Station, opening: Score | None = None) -> Script[None]:
+def play_as_guest(station: Station, opening: RoundScore | None = None) -> Script[None]:
     played = yield from play_rounds(station, opening=opening, offers={(_("Enrol to keep my score"), Icon.ENROL): join})
     if played.choice:
         yield from join(station, played)
@@ -166,22 +166,22 @@ def _tell_check(station: Station, identified: Identified, name: str) -> Script[N
 def _play_recognised(station: Station, identified: Identified, person_id: str, asks_afterwards: bool) -> Script[None]:
     person = yield from welcome(station, person_id)
     offers = {(_("I'm not {name}").format(name=person.name), Icon.NO): NOT_ME}
-    hello = greeting(person.name) if asks_afterwards else ""
-    if asks_afterwards:
-        offers[_("That's me: learn from today"), Icon.YES] = "confirm"
-        if not tells_strangers(identified.live.header.protocol.identification):
-            hello += f" {closed_set_caution()}"
-    played = yield from play_rounds(station, person, opening=identified.live.game.score, greeting=hello, offers=offers)
+    played = yield from play_rounds(
+        station,
+        person,
+        opening=identified.opening,
+        greeting=greeting_in_play(identified) if asks_afterwards else None,
+        offers=offers,
+        on_confirm=partial(confirm, station, identified, person_id) if asks_afterwards else None,
+    )
     if played.choice == NOT_ME:
         station.forget_player()
         yield from _not_me(station, identified)
-    elif played.choice:
-        yield from confirm(station, identified, person_id)
 
 
-def _play_as(station: Station, person_id: str, opening: Score | None = None) -> Script[None]:
+def _play_as(station: Station, person_id: str, opening: RoundScore | None = None) -> Script[None]:
     person = yield from welcome(station, person_id)
-    yield from play_rounds(station, person, opening=opening, greeting=greeting(person.name))
+    yield from play_rounds(station, person, opening=opening, greeting=(greeting(person.name), ""))
 
 
 def _not_me(station: Station, identified: Identified) -> Script[None]:
@@ -192,7 +192,7 @@ def _not_me(station: Station, identified: Identified) -> Script[None]:
 
 def _offer_ways_in(station: Station, page: Page, identified: Identified) -> Script[None]:
     """What a player without a name can do. A claim that does not pass brings them back here."""
-    opening = identified.live.game.score
+    opening = identified.opening
     options: dict[Any, Sequel | None] = {}
     if station.source.kind != SourceKind.POINTER:
         options[_("I've played before"), Icon.PERSON] = partial(played_before, station, identified)
