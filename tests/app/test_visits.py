@@ -183,6 +183,7 @@ def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
         page = visitor.results()
         forget(Store(home), visitor.store.people.get("Ada").id)
         visitor.press(page.title, "That's me")
+        visitor.press(page.title, "Done")
         visitor.page("Ready?")
         assert identifications(visitor.store) == []
 
