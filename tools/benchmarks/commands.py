@@ -1,9 +1,10 @@
 """Time each command and public Python call, with its peak memory, on a usual input and on one ten times that.
 
     python -m tools.benchmarks.commands [--small]
+    python -m tools.benchmarks.commands --start-up [PEOPLE ...]
 
 Everything is simulated. Commands run in processes of their own, so their times include starting Python. It needs Linux,
-and about 6 GB of temporary disk.
+and about 6 GB of temporary disk. With --start-up, it times only how soon one can play, with 22 and 1,000 people.
 """
 
 import argparse
@@ -14,12 +15,20 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import numpy as np
 
 from cuedid_game import Clip, Recognizer, WalkRecognizer
+from cuedid_game.app.admission import consent_now
 from cuedid_game.app.simulation import simulated_enrolment, simulated_responses
-from cuedid_game.skeleton import SourceKind
+from cuedid_game.game.protocol import CONSENT
+from cuedid_game.game.records import Session
+from cuedid_game.skeleton import SourceKind, Track
 from cuedid_game.sources.simulated.walkers import simulated_walk
 from cuedid_game.storage.store import Store
 from tools.benchmarks.inputs import UNTIL_FIRST_SCREEN, fill_store, json_lines, long_lines, wide_lines
@@ -28,6 +37,9 @@ GAMES_A_PERSON = 9
 SIZES = ((22, 6), (220, 60))  # people in the store, minutes in a recording
 GAMES_A_MINUTE = 1.5
 WALKS_A_PERSON = 4
+CROWDS = (22, 1000)
+N_SIMULATED = 22  # the rest of a crowd are these people in other sizes
+N_STARTS = 5
 
 # Linux reports a child's peak memory as no less than its parent's at the fork, so a small process starts each command.
 LAUNCHER = """
@@ -72,6 +84,47 @@ def call(function: Callable, *arguments: object) -> Cost:
     return seconds, peak / 1e6
 
 
+def fill_crowd(folder: Path, n_people: int) -> None:
+    """A store with as many responses as `fill_store` gives, in a fraction of the time and the disk.
+
+    It leaves out the frames between responses, which no start reads, and simulates only a few people.
+    """
+    games = [responses_only(simulated_enrolment(seed)) for seed in range(min(n_people, N_SIMULATED))]
+    chance = np.random.default_rng(0)
+    with Store(folder) as store, store.db.writing():
+        for number in range(n_people):
+            person, game = store.people.add(f"Sim {number}", consent_now(CONSENT)), games[number % len(games)]
+            shape = 1.0 if number < len(games) else chance.uniform(0.85, 1.15, 3)
+            for days_ago in range(GAMES_A_PERSON, 0, -1):
+                joints = (game.track.joints * shape * chance.normal(1, 0.005, 3)).astype(game.track.joints.dtype)
+                facts = {"id": uuid4().hex, "started": datetime.now(UTC) - timedelta(days_ago)}
+                header, track = game.header.model_copy(update=facts), replace(game.track, joints=joints)
+                store.recordings.save(replace(game, header=header, track=track), person.id)
+
+
+def responses_only(game: Session) -> Session:
+    times = game.track.times
+    rows = [np.flatnonzero((times >= trial.start_s) & (times <= trial.end_s)) for trial in game.trials if trial.usable]
+    return replace(game, track=Track.from_frames([game.track.frame(row) for row in np.concatenate(rows)]))
+
+
+def starting(folder: Path) -> Iterator[tuple[str, Cost]]:
+    """The median of a few starts. The very first builds the model's cache, as a store's games did one by one."""
+    options = ("--source", "sim:1", "--data", folder)
+
+    def until_ready(*words: str) -> Cost:
+        costs = [command(*words, *options, program=UNTIL_FIRST_ASTEROID) for _ in range(N_STARTS)]
+        return sorted(costs)[N_STARTS // 2]
+
+    yield "`identify`, with no cache", command("identify", *options, program=UNTIL_FIRST_ASTEROID)
+    yield "`identify`, until ready to play", until_ready("identify")
+    yield "`verify`, until ready to play", until_ready("verify", "Sim 1")
+    yield "`enroll`, until ready to play", until_ready("enroll", "Sim 1")
+    newcomer = ("--consent", "--headless", "--source", "sim:1000001", "--data", folder)
+    yield "`enroll --headless`, someone new", command("enroll", "New", *newcomer)
+    yield "`identify` just after that, until ready", command("identify", *options, program=UNTIL_FIRST_ASTEROID)
+
+
 def on_a_store(folder: Path) -> Iterator[tuple[str, Cost]]:
     data, sim = ("--data", folder / "store"), ("--source", "sim:1")
     yield "`--help`", command("--help")
@@ -79,7 +132,6 @@ def on_a_store(folder: Path) -> Iterator[tuple[str, Cost]]:
     yield "`cues --out`", command("cues", "--out", folder / "cues.png")
     yield "`protocol`", command("protocol", *data)
     yield "the game, to its first screen", command(*sim, *data, program=UNTIL_FIRST_SCREEN)
-    yield "`identify`, until ready to play", command("identify", *sim, *data, program=UNTIL_FIRST_ASTEROID)
     yield "`identify --headless`", command("identify", "--headless", *sim, *data)
     yield "`enroll --headless`", command("enroll", "Sim 1", "--consent", "--headless", *sim, *data)
     yield "`doctor`", command("doctor", *sim, *data)
@@ -133,22 +185,37 @@ def one_turn(model: Recognizer, cue: str, clip: Clip) -> None:
     identification.next_cue()
 
 
+def every_cost(folder: Path, n_people: int, minutes: int) -> Iterator[tuple[str, Cost]]:
+    fill_store(folder / "store", n_people, GAMES_A_PERSON)
+    yield from on_a_store(folder)
+    yield from on_a_recording(folder, minutes)
+    yield from in_python(folder, n_people)
+
+
+def start_up_costs(folder: Path, n_people: int) -> Iterator[tuple[str, Cost]]:
+    fill_crowd(folder, n_people)
+    yield from starting(folder)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--small", action="store_true", help="only the usual input")
-    sizes = SIZES[:1] if parser.parse_args().small else SIZES
+    parser.add_argument("--start-up", type=int, nargs="*", metavar="PEOPLE", help="only how soon one can play")
+    options = parser.parse_args()
+    if options.start_up is None:
+        sizes = SIZES[:1] if options.small else SIZES
+        columns = {f"{n} people, {minutes} minutes": (every_cost, n, minutes) for n, minutes in sizes}
+    else:
+        columns = {f"{n:,} people": (start_up_costs, n) for n in options.start_up or CROWDS}
     rows: dict[str, list[str]] = {}
-    for n_people, minutes in sizes:
+    for costs, *size in columns.values():
         with TemporaryDirectory() as name:
-            folder = Path(name)
-            fill_store(folder / "store", n_people, GAMES_A_PERSON)
-            for costs in (on_a_store(folder), on_a_recording(folder, minutes), in_python(folder, n_people)):
-                for what, (seconds, megabytes) in costs:
-                    duration = f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
-                    rows.setdefault(what, []).append(f"{duration}, {megabytes:,.0f} MB")
-                    print(what, rows[what][-1], file=sys.stderr)
-    print("| | " + " | ".join(f"{people} people, {minutes} minutes" for people, minutes in sizes) + " |")
-    print("|---" * (len(sizes) + 1) + "|")
+            for what, (seconds, megabytes) in costs(Path(name), *size):
+                duration = f"{seconds:.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
+                rows.setdefault(what, []).append(f"{duration}, {megabytes:,.0f} MB")
+                print(what, rows[what][-1], file=sys.stderr)
+    print(f"| | {' | '.join(columns)} |")
+    print("|---" * (len(columns) + 1) + "|")
     for what, cells in rows.items():
         print(f"| {what} | {' | '.join(cells)} |")
 
