@@ -13,6 +13,7 @@ from cuedid_game.app.study import Study, read_cues
 from cuedid_game.game.protocol import CONSENT, Protocol
 from cuedid_game.game.records import Camera, Header
 from cuedid_game.skeleton import Frame, SourceKind
+from cuedid_game.sources.registry import KINECT, POINTER, WEBCAM
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.storage.store import Store
 
@@ -88,7 +89,7 @@ class Visitor:
 def visiting(folder, flow=None, opener=None, events=None, **protocol):
     """A kiosk, or with a ``flow`` that takes a ``connector``, a station under an operator's command."""
     room = Room()
-    connector = Connector(opener or (lambda spec: room))
+    connector = Connector(opener or (lambda spec: room), offers=lambda walkers: [POINTER, WEBCAM, KINECT])
     study, orders = Study(Protocol(seed=0, **protocol), read_cues()), Orders(attended=flow is not None)
     with Station(Store(folder), study, partial(flow or kiosk, connector=connector), orders, events) as station:
         yield Visitor(station, room)

@@ -80,7 +80,7 @@ class Feed:
         return {"Frame rate": f"{rate:.0f} Hz", "In view": str(self._n_bodies), **frame_health(frame)}
 
     def _select(self, frame: Frame, scene: Scene) -> Frame:
-        if self._everyone or type(self.lock) is not BodyLock:
+        if self._everyone:
             self.crowd.watch(frame)
             return frame
         frame = self.lock.follow(frame, hold=self.hold, cued=bool(scene.flight or scene.asteroids))

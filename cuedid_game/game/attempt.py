@@ -58,9 +58,7 @@ class FlawLimits:
     fastest_per_s : float
         A karate strike is about 8, but a tracker that has fallen behind catches up faster.
     gathering : float
-        A joint may arrive in one jump if the body had already moved this far towards the strike.
-    bounce_miss : float
-        A jump is a bounce if the next one ends nearer to its start than this share of its length.
+        A joint may jump if the body has just moved this far.
     flailing_travel, flailing_detour : float
         A limb flails if its path is longer than both this, and this many times its width. A reach has a detour of
         about 1.2, and a throw with its wind-up nearly 3.
@@ -68,7 +66,6 @@ class FlawLimits:
 
     fastest_per_s: float = 20.0
     gathering: float = 0.05
-    bounce_miss: float = 0.2
     flailing_travel: float = 1.5
     flailing_detour: float = 4.0
 
@@ -77,7 +74,7 @@ LEAST_MOVE = 0.05
 SPIKE_JUMP = 0.2  # off the path and back, or out of stillness, in one frame
 TORN = 1.5  # times a limb's usual length
 
-_LIMITS_OF_RELEASE = {"0.1.0": FlawLimits(10.0, np.inf, 0.5, 1.2, 3.0)}  # A session replays as it was played.
+_LIMITS_OF_RELEASE = {"0.1.0": FlawLimits(10.0, np.inf, 1.2, 3.0)}  # A session replays as it was played.
 # A Kinect's hands, fingers and feet jump about in most recordings, so of those only the one that hit is checked.
 _STEADY = LIMB_JOINTS[Limb.TRUNK]
 _PARENT_OF = {child: parent for parent, child in KINECT_V2.bones}
@@ -90,9 +87,9 @@ def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: 
     limits = _LIMITS_OF_RELEASE.get(header.version, FlawLimits())
     response = slice(int(np.searchsorted(times, appeared_s)), None)
     path, ends = joints[response, hitter], list(header.mode.limbs.values())
-    watched = joints[response][:, [*_STEADY, *ends, hitter]]
+    watched = joints[response][:, [*_STEADY, *ends, hitter]], times[response]
     can_spike = header.source != SourceKind.POINTER  # a mouse really is that quick
-    if can_spike and (_leaps(watched, times[response], _is_torn(joints, hitter), limits) or _bounces(watched, limits)):
+    if can_spike and (_leaps(*watched, _is_torn(joints, hitter), limits) or _bounces(*watched, limits)):
         return Flaw.SPIKE
     seen = path[~np.isnan(path[:, 0])]
     if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
@@ -109,9 +106,23 @@ def _leaps(joints: np.ndarray, times: np.ndarray, torn: bool, limits: FlawLimits
     earlier, last = _lengths(np.diff(joints[-3:, -1], axis=0))
     earlier_s, last_s = np.diff(times[-3:])
     jumped = last - earlier * last_s / earlier_s > SPIKE_JUMP * max(1, 30 * last_s)
-    before = joints[np.searchsorted(times, times[-2] - _GATHERING_S) : -1]
-    gathered = (_lengths(before - before[-1]) > limits.gathering).any()
-    return bool(last / last_s > limits.fastest_per_s or (jumped and (torn or not gathered)))
+    return bool(
+        last / last_s > limits.fastest_per_s or (jumped and (torn or not _is_striking(joints[:-1], times[:-1], limits)))
+    )
+
+
+def _bounces(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
+    """Whether any joint jumped out of stillness and came back a frame later."""
+    steps = _lengths(np.diff(joints, axis=0))
+    shorter = np.minimum(steps[:-1], steps[1:])
+    bounced = ((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < shorter / 2)).any(axis=1)
+    return any(not _is_striking(joints[:end], times[:end], limits) for end in np.flatnonzero(bounced) + 1)
+
+
+def _is_striking(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
+    """Whether the body was on the move up to its last frame. A tracker then slips or lags, and the strike is real."""
+    lately = joints[np.searchsorted(times, times[-1] - _GATHERING_S) :]
+    return bool((_lengths(lately - lately[-1]) > limits.gathering).any())
 
 
 def _is_torn(joints: np.ndarray, joint: int) -> bool:
@@ -121,13 +132,6 @@ def _is_torn(joints: np.ndarray, joint: int) -> bool:
         chain.append(_PARENT_OF[chain[-1]])
     first, last = _lengths(np.diff(joints[[0, -1]][:, chain], axis=1)).sum(axis=1)
     return bool(last > TORN * first)
-
-
-def _bounces(joints: np.ndarray, limits: FlawLimits) -> bool:
-    """Whether any joint jumped away and came back a frame later."""
-    steps = _lengths(np.diff(joints, axis=0))
-    shorter = np.minimum(steps[:-1], steps[1:])
-    return bool(((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < limits.bounce_miss * shorter)).any())
 
 
 def _flails(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:

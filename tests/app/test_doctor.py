@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from cuedid_game.app.doctor import Status, examine
 from cuedid_game.cli.main import app
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton import SourceKind, Track
+from cuedid_game.skeleton import Frame, SourceKind, Track
 from cuedid_game.sources.kinect import NO_SENSOR
 from cuedid_game.sources.recorded import RecordedSource
 from cuedid_game.sources.simulated.player import SimulatedPlayer
@@ -79,3 +79,18 @@ def test_a_headless_station_needs_no_display(tmp_path):
     result = CliRunner().invoke(app, ["doctor", "--source", "sim:1", "--headless", "--json", "--data", str(tmp_path)])
     statuses = {check["name"]: check["status"] for check in json.loads(result.stdout)["checks"]}
     assert (result.exit_code, statuses["display"]) == (0, "skipped")
+
+
+def test_a_kinect_that_restarts_after_sixteen_seconds_is_caught(tmp_path):
+    player = SimulatedPlayer(1, 0)
+    frames = [player.poll(Scene()) for _ in range(900)]
+    frames[480:540] = [Frame(frame.time_s, signal=False) for frame in frames[480:540]]
+    source = RecordedSource(Track.from_frames(frames), SourceKind.KINECT)
+    source.live = True
+    assert "Audio enhancements off" in faults(tmp_path, source)["sensor"]
+
+
+def test_a_webcam_may_take_a_child_to_be_far_away(tmp_path):
+    player = SimulatedPlayer(1, 0, place=(0, 6), sensor=Sensor(finds_floor=False))
+    track = Track.from_frames([player.poll(Scene()) for _ in range(30)])
+    assert faults(tmp_path, RecordedSource(track, SourceKind.WEBCAM)) == {}

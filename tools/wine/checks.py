@@ -12,9 +12,9 @@ import pytest
 from cuedid_game.sources.kinect.definitions import NO_SDK
 from typer.testing import CliRunner
 
+from cuedid_game.app.connecting import open_source
 from cuedid_game.cli.main import app
 from cuedid_game.skeleton import Body, Frame, Joint, Tracking
-from cuedid_game.sources.choose import open_source
 from cuedid_game.sources.kinect import source as kinect
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor

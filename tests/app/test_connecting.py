@@ -1,0 +1,134 @@
+"""Choosing a source, framing a webcam, and rooms with more in them than the player."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+
+from cuedid_game.app.connecting import Connector
+from cuedid_game.app.flows import framing
+from cuedid_game.app.station import Orders, Station
+from cuedid_game.app.study import read_study
+from cuedid_game.sources.registry import POINTER, WEBCAM, Spec
+from cuedid_game.sources.source import SourceError
+from cuedid_game.sources.webcam.capture import NO_CAMERA, Controls, Snapshot
+from cuedid_game.sources.webcam.source import WebcamSource
+from cuedid_game.storage.store import Store
+from tests.sources.clocks import ManualClock
+from tests.sources.test_webcam import pose_of, standing
+from tests.venue import Room, Visitor
+
+
+class Cameras:
+    """Stands in for the capture process of two cameras, of which those in ``broken`` give no picture."""
+
+    def __init__(self, turned=0, broken=()):
+        self.turned, self.broken, self.opened, self.clock = turned, broken, [], ManualClock()
+        self.joints = standing()
+
+    def open(self, text):
+        self.opened.append(text)
+        spec = Spec.parse(text)
+        if spec.adapter is not WEBCAM:
+            raise SourceError("No Kinect here.")
+        options = WEBCAM.options.model_validate(spec.options)
+        self.controls = Controls(options.turn, options.mirror)
+        self.receive = self._messages(int(spec.detail or 0)).__next__
+        return WebcamSource(lambda: self, self.controls, self.clock)
+
+    def close(self):
+        pass
+
+    def _messages(self, number):
+        yield {0: "Built-in", 1: "USB camera"}
+        while True:
+            self.clock.advance(0.1)
+            yield NO_CAMERA if number in self.broken else self._snapshot()
+            yield None
+
+    def _snapshot(self):
+        roll, joints = np.radians(self.turned + self.controls.turn), self.joints.copy()
+        joints[:, :2] = joints[:, :2] @ [[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]]
+        preview, self.controls.preview = np.zeros((36, 48, 3), np.uint8) if self.controls.preview else None, False
+        return Snapshot(self.clock(), (640, 480), (pose_of(joints),), preview)
+
+
+@contextmanager
+def connecting(folder, opener, spec=None, offered=(POINTER, WEBCAM), **options):
+    connector = Connector(opener, offers=lambda walkers: list(offered), **options)
+    with Station(Store(folder), read_study(), partial(connector.connect, spec=spec), Orders(attended=False)) as station:
+        yield Visitor(station, None)
+
+
+def until_text(visitor, text):
+    return visitor.until(lambda view: view.page and view.page.text.startswith(text), seconds=10).page
+
+
+def test_a_webcam_is_chosen_framed_and_remembered_with_its_switches(tmp_path):
+    cameras = Cameras(turned=90)
+    with connecting(tmp_path, cameras.open) as visitor:
+        assert [choice.label for choice in visitor.page("How would").choices] == ["Mouse", "Webcam"]
+        visitor.press("How would", "Webcam")
+        visitor.press("Get in", "USB camera")
+        assert until_text(visitor, framing.TURNED).picture.shape == (36, 48, 3)
+        visitor.press("Get in", "Turn")
+        until_text(visitor, framing.ALL_SEEN)
+        visitor.press("Get in", "Mirror")
+        visitor.press("Get in", "Done")
+        visitor.until(lambda view: visitor.station.done)
+        assert visitor.view.page is None
+    assert (cameras.opened, cameras.controls.mirror) == (["kinect", "webcam", "webcam:1"], True)
+
+    with connecting(tmp_path, cameras.open) as visitor:
+        visitor.until(lambda view: visitor.station.done, seconds=framing.GLANCE_S + 2)
+    assert cameras.opened[-1] == "webcam:1,turn=270,mirror=yes"
+
+
+def test_a_remembered_camera_that_has_been_turned_waits_to_be_put_right(tmp_path):
+    Store(tmp_path).set_setting("source", "webcam")
+    with connecting(tmp_path, Cameras(turned=270).open) as visitor:
+        visitor.until(lambda view: visitor.now_s > 20)
+        assert visitor.view.page.text.startswith(framing.TURNED)
+
+
+def test_framing_says_when_the_feet_are_out_of_the_picture(tmp_path):
+    cameras = Cameras()
+    cameras.joints = standing(0, 1.5, camera_height_m=1.4)
+    with connecting(tmp_path, cameras.open, "webcam") as visitor:
+        assert until_text(visitor, framing.NO_FEET)
+
+
+def test_a_camera_that_cannot_be_read_offers_the_others(tmp_path):
+    with connecting(tmp_path, Cameras(broken=[0]).open, "webcam") as visitor:
+        until_text(visitor, NO_CAMERA.text)
+        visitor.press("How would", "USB camera")
+        assert until_text(visitor, framing.ALL_SEEN)
+
+
+def test_a_webcam_is_offered_as_soon_as_it_can_work(tmp_path, monkeypatch):
+    offered = [POINTER]
+    monkeypatch.setattr("cuedid_game.app.connecting.WEBCAM", replace(WEBCAM, obstacle=lambda: "Plug one in."))
+    with connecting(tmp_path, Cameras().open, offered=offered) as visitor:
+        assert [choice.label for choice in until_text(visitor, "Plug one in.").choices] == ["Mouse"]
+        offered.append(WEBCAM)
+        visitor.until(lambda view: view.page and len(view.page.choices) == 2, seconds=5)
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+def test_a_guard_decides_whether_a_source_in_trouble_is_given_up(tmp_path, allowed):
+    def opener(spec):
+        if spec == "kinect":
+            raise SourceError("Unplugged.")
+        return Room()
+
+    def guard(station):
+        yield
+        return allowed
+
+    Store(tmp_path).set_setting("source", "kinect")
+    with connecting(tmp_path, opener, guard=guard) as visitor:
+        visitor.press("How would", "Mouse")
+        visitor.until(lambda view: visitor.now_s > 2)
+        assert visitor.station.done == allowed
