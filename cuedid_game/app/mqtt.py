@@ -34,7 +34,7 @@ LONGEST_RETRY_S = 4
 
 EVENT_TYPES = {"arrival": "arrival", "verdict": "verdict", "run": "verdict", "score": "score", "departure": "departure"}
 """The events that are published, and what Home Assistant calls each."""
-PUBLISHED = ("event", "time", "run", "source", "outcome", "probability", "score")
+PUBLISHED = ("event", "time", "run", "source", "outcome", "probability", "closed_set", "score")
 """All that leaves the machine, apart from the name of someone who agreed."""
 
 
