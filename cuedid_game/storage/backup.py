@@ -1,14 +1,15 @@
 """Backups, and taking in what another store holds. A backup is a compact copy of the store's file."""
 
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
-from cuedid_game.storage.database import DamageError, StoreError, private_file
+from cuedid_game.storage.database import UNDECODABLE, DamageError, StoreError, private_file
 from cuedid_game.storage.erasure import DRAFT, Fate, buried, mask_names, possible_players
 from cuedid_game.storage.people import SHORT_ID, Consent, Person
 from cuedid_game.storage.schema import digest
@@ -118,9 +119,17 @@ def merge_backup(store: Store, path: Path, bring_back: bool = False) -> Merge:
     """
     if _file_of(path).resolve() == store.path.resolve():
         raise CuedIdError(f"{path} is this store itself. Give the store to merge it into with --data.")
-    other = open_backup(path)
-    with other.db.reading(), store.db.writing():
-        return _Merging(store, other, bring_back).run()
+    other, merge = open_backup(path), Merge()
+    try:
+        other.db.verify()
+    except DamageError:
+        other.db.salvage()
+        merge.damaged.append("part of the file's structure, so more may be missing than is named here")
+    with other.db.reading():
+        people = other.people.all()
+        with store.db.writing():
+            _Merging(store, other, people, merge, bring_back).run()
+    return merge
 
 
 def import_session(store: Store, path: Path, person_id: str | None = None) -> Merge:
@@ -152,50 +161,49 @@ def import_session(store: Store, path: Path, person_id: str | None = None) -> Me
 class _Merging:
     """One merge of ``other`` into ``store``, inside a transaction of each."""
 
-    def __init__(self, store: Store, other: Store, bring_back: bool) -> None:
-        self._store, self._other, self._bring_back = store, other, bring_back
+    def __init__(self, store: Store, other: Store, people: list[Person], merge: Merge, bring_back: bool) -> None:
+        self._store, self._other, self._merge, self._bring_back = store, other, merge, bring_back
+        self._people = {person.id: person for person in people}
         self._enrolled = set(store.people.names())
         self._restoring = not self._enrolled and not store.db.rows("SELECT 1 FROM sqlite_sequence")
-        self._names = other.people.names()
-        self._forgotten = buried(store.db, Fate.FORGOTTEN, self._names)
-        self._merge = Merge()
+        self._forgotten = buried(store.db, Fate.FORGOTTEN, self._people)
 
-    def run(self) -> Merge:
-        for person_id, name in self._names.items():
-            if person_id not in self._forgotten:
-                try:
-                    self._take_person(self._other.people.get(person_id))
-                except CuedIdError as error:
-                    self._leave_out(f"the record of {name}", error)
+    def run(self) -> None:
+        for person in self._people.values():
+            if person.id not in self._forgotten:
+                with self._or_leave_out(partial("some of the record of {!r}".format, person.name)):
+                    self._take_person(person)
         for number, session_id in self._other.db.rows("SELECT number, id FROM sessions NOT INDEXED"):
-            try:
+            with self._or_leave_out(partial(self._describe, number, session_id)):
                 self._take_session(self._other.sessions.info(number))
-            except CuedIdError as error:
-                self._leave_out(self._describe(number, session_id), error)
-        steps = {"the record of what was erased": self._take_tombstones, "the log of exports": self._take_exports}
-        for what, step in (steps | {"the settings": self._restore_settings} if self._restoring else steps).items():
-            try:
-                step()
-            except DamageError as error:
-                self._leave_out(what, error)
+        with self._or_leave_out(lambda: "the record of what was erased"):
+            self._take_tombstones()
+        with self._or_leave_out(lambda: "the log of exports"):
+            self._take_exports()
+        if self._restoring:
+            with self._or_leave_out(lambda: "some settings"):
+                self._restore_settings()
         for person_id in self._forgotten:
-            mask_names(self._store.db, [self._names[person_id], *self._other.people.former_names(person_id)])
-        return self._merge
+            mask_names(self._store.db, [self._people[person_id].name, *self._other.people.former_names(person_id)])
 
-    def _leave_out(self, what: str, error: CuedIdError) -> None:
+    @contextmanager
+    def _or_leave_out(self, what: Callable[[], str]) -> Iterator[None]:
         """Go on after damage to the other store, but not after a fault of this one or of a disk."""
-        if isinstance(error, StoreError) and not (
-            isinstance(error, DamageError) and str(self._other.path) in str(error)
-        ):
-            raise error
-        self._merge.damaged.append(what)
+        try:
+            yield
+        except UNDECODABLE as error:
+            is_theirs = isinstance(error, DamageError) and str(self._other.path) in str(error)
+            if isinstance(error, StoreError) and not is_theirs:
+                raise
+            self._merge.damaged.append(what())
 
     def _describe(self, number: int, session_id: str) -> str:
         """By its id. Its number there is given only in a restore, where no other session takes that number here."""
         words = f"{f'session {number}' if self._restoring else 'a session'} (id {str(session_id)[:SHORT_ID]}"
-        with suppress(DamageError):
+        with suppress(CuedIdError):
             info = self._other.sessions.info(number)
-            words += f", {info.purpose} of {self._names.get(info.person or info.player or '', 'someone')}, {info.day}"
+            player = self._people.get(info.person or info.player or "")
+            words += f", {info.purpose} of {player.name if player else 'someone'}, {info.day}"
         return f"{words})"
 
     def _take_person(self, person: Person) -> None:
@@ -222,8 +230,9 @@ class _Merging:
             merge.n_deleted += 1
         else:
             session = self._other.recordings.load(info.number)
-            if info.person:
-                store.people.get(info.person)  # refuses a session whose person was lost to damage
+            if info.person and not store.people.find(info.person):
+                merge.damaged.append(f"the name on {self._describe(info.number, info.id)}")
+                info = replace(info, person=None, confirmed=False, held=False, hold=None)
             store.recordings.adopt(session, info, info.number if self._restoring else None)
             _hold_if_adding(store, info.id, self._enrolled, merge)
             merge.sessions.append(info.id)
@@ -287,7 +296,6 @@ def _copy(store: Store, draft: Path) -> Store:
         for name, text in _study_files(store).items():
             backup.set_setting(_FILE_PREFIX + name, text)
     backup.db.verify()
-    backup.people.all()
     return backup
 
 

@@ -12,7 +12,7 @@ import threading
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -109,15 +109,11 @@ class Database:
         if strays := self.rows("PRAGMA foreign_key_check"):
             raise self.damaged(f"a row of {strays[0]['table']} belongs to nothing")
 
-    @contextmanager
-    def decoding(self) -> Iterator[None]:
-        """Report stored values that no longer parse as the damage that they are."""
-        try:
-            yield
-        except StoreError:
-            raise
-        except UNDECODABLE as error:
-            raise self.damaged(str(error).partition("\n")[0]) from error
+    def salvage(self) -> None:
+        """Read a copy with new indexes from now on, since a damaged index would hide sound rows."""
+        with self._explaining_faults(), closing(_connect(self.path)) as db:
+            self._version(db)
+            self._copy(db, reindex=True)
 
     def sound(self, rows: Iterable[sqlite3.Row], decode: Callable[[sqlite3.Row], T], what: str) -> list[T]:
         """The ``rows`` that can still be decoded, with a warning that ``what`` is damaged if any cannot."""
@@ -153,41 +149,53 @@ class Database:
             self._thread.db = db
             try:
                 yield db
-                db.commit()
+                if writes:  # SQLite refuses to commit even a reading that has met damage
+                    db.commit()
             finally:
                 self._thread.db = None
                 db.rollback()
 
     @contextmanager
     def _connection(self, writes: bool) -> Iterator[sqlite3.Connection]:
-        """To the file, upgraded if need be, or else to its upgraded copy."""
-        changed = self._changed()
-        with closing(_connect(":memory:" if changed is None else self.path)) as db:
-            if changed is not None and self._version(db) == VERSION:
-                yield db
-                return
-            if writes or not (changed is None or changed in self._copies or self.foreign):
-                try:
-                    _upgrade(db)
-                except sqlite3.Error as error:
-                    db.rollback()
-                    if writes or _code(error) not in (*_NO_ROOM, *_NO_RIGHT):
-                        raise
-                    changed = self._changed()
-                else:
+        """To the file, or for reading to the copy that stands in for it."""
+        if writes or (copy := self._copies.get(self._changed())) is None:
+            with closing(_connect(self.path if (exists := self._changed() is not None) else ":memory:")) as db:
+                if exists and self._is_up_to_date(db, writes):
                     yield db
                     return
-            copy = self._copies.get(changed) or self._upgraded_copy(db)
-            self._copies = {changed: copy}
+                copy = self._copy(db)
         with self.writer:
             yield copy
 
-    def _upgraded_copy(self, db: sqlite3.Connection) -> sqlite3.Connection:
+    def _is_up_to_date(self, db: sqlite3.Connection, must: bool) -> bool:
+        """Whether the file has today's version, after upgrading it if that is allowed and possible."""
+        if self._version(db) == VERSION:
+            return True
+        if self.foreign:
+            return False
+        try:
+            _upgrade(db)
+        except sqlite3.Error as error:
+            db.rollback()
+            if must or _code(error) not in (*_NO_ROOM, *_NO_RIGHT):
+                raise
+            return False
+        return True
+
+    def _copy(self, db: sqlite3.Connection, reindex: bool = False) -> sqlite3.Connection:
+        """An upgraded copy, which is read in place of the file until that changes."""
+        changed = self._changed() if db.execute("PRAGMA page_count").fetchone()[0] else None
         copy = _connect("")  # a file without a name, which goes with this process however that ends
         weakref.finalize(self, copy.close)
         db.backup(copy)
+        copy.execute("PRAGMA foreign_keys = OFF")  # a damaged reference must not stop the upgrade
+        if reindex:
+            for (index,) in copy.execute("SELECT name FROM sqlite_master WHERE type = 'index'").fetchall():
+                with suppress(sqlite3.DatabaseError):
+                    copy.execute(f'REINDEX "{index}"')
         _upgrade(copy)
         copy.execute("PRAGMA query_only = ON")
+        self._copies = {changed: copy}
         return copy
 
     def _changed(self) -> int | None:

@@ -13,7 +13,7 @@ from pydantic import Field
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Document, PlayMode
 from cuedid_game.recognition.verdict import STRANGER
-from cuedid_game.storage.database import Database
+from cuedid_game.storage.database import UNDECODABLE, Database
 
 LONGEST_NAME = 100
 LONGEST_TEXT = 2000
@@ -268,8 +268,15 @@ class People:
 
     def _select(self, clause: str, *values: object) -> list[Person]:
         rows = self._db.rows(f"SELECT id, name, added, number FROM people {clause}", *values)
-        with self._db.decoding():
-            return [Person(one, name, datetime.fromisoformat(added), number) for one, name, added, number in rows]
+        return [self._as_person(*row) for row in rows]
+
+    def _as_person(self, person_id: str, name: str, added: str, number: int) -> Person:
+        try:
+            moment = datetime.fromisoformat(added)
+        except UNDECODABLE:  # they can still be recognised, and must still be erasable
+            self._db.warn(f"The date on which {name} was added to {self._db.path} is damaged. Today stands in for it.")
+            moment = datetime.now(UTC)
+        return Person(str(person_id), str(name), moment, number)
 
 
 def _as_consent(row: sqlite3.Row) -> Consent:

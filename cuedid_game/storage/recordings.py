@@ -163,7 +163,7 @@ class Recordings:
         for number in numbers:
             with self._db.reading():
                 try:
-                    if self._db.rows("SELECT 1 FROM sessions WHERE number = ?", number):
+                    if self._db.rows("SELECT 1 FROM sessions WHERE number = ?", number):  # not deleted meanwhile
                         self.load(number)
                 except DamageError:
                     found.append(number)

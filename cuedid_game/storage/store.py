@@ -19,6 +19,8 @@ from cuedid_game.storage.sessions import Sessions
 FILE_NAME = "cuedid.sqlite"
 LOW_SPACE_BYTES = 50_000_000
 
+_EXPIRY = "expire after days"
+
 
 @dataclass(frozen=True)
 class PersonalData:
@@ -77,6 +79,14 @@ class Store:
 
     def set_setting(self, key: str, value: str) -> None:
         self.db.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
+
+    def expiry_days(self) -> int | None:
+        """The operator's choice of how long records last. A protocol's own `expire_after_days` comes before it."""
+        days = self.setting(_EXPIRY) or ""
+        return int(days) if days.isdecimal() else None
+
+    def set_expiry_days(self, days: int | None) -> None:
+        self.set_setting(_EXPIRY, str(days or ""))
 
     def personal_data(self, person_id: str) -> PersonalData:
         with self.db.reading():
@@ -149,8 +159,6 @@ class Store:
         """Read everything, to the last frame. Raises `DamageError`, which names the damaged sessions if it can."""
         try:
             self.db.verify()
-            with self.db.reading():
-                self.people.all()
         except DamageError as error:
             raise DamageError(
                 f'{error} Without a backup, `cuedid import "{self.path}" --data NEW_FOLDER` saves what is sound.'

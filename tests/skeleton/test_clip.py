@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cuedid_game import Clip, CuedIdError
-from cuedid_game.skeleton import Body, Frame, Track, level, project
+from cuedid_game.skeleton import Body, Frame, Joint, LabelledClips, Track, level, project
 from tests.figures import body, standing
 
 JOINTS = np.stack([standing()] * 3)
@@ -19,6 +19,20 @@ JOINTS = np.stack([standing()] * 3)
         ((JOINTS[:0], []), "at least one frame"),
         ((JOINTS, [0, 1, 2], "kinect-v2", np.ones((3, 20))), "states"),
         ((JOINTS, [0, 1, 2], "kinect-v2", None, [0, 1, 0]), "four numbers"),
+        (("joints.csv", [0, 1, 2]), "joints must be an array of plain numbers"),
+        (({"head": 1}, [0, 1, 2]), "joints must be an array of plain numbers"),
+        (([JOINTS[0], JOINTS[0, :20]], [0, 1]), "rows of one length"),
+        ((JOINTS * 1j, [0, 1, 2]), "complex"),
+        ((None, None), "shape"),
+        ((JOINTS, 30), "needs 3 times"),
+        ((JOINTS, np.arange(3).astype("datetime64[ms]")), "times must be .* plain numbers"),
+        ((JOINTS, [0, 1, 2], ["kinect-v2"]), "Unknown layout"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", np.full((3, 25), 0.9)), "must each be 0"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", np.full((3, 25), 258)), "must each be 0"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", "tracked"), "states must be"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", None, "level"), "floor must be"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", None, None, "left-arm"), "must be a Hit"),
+        ((JOINTS, [0, 1, 2], "kinect-v2", None, None, None, 1), "mode must be"),
     ],
 )
 def test_bad_clips_are_refused_with_the_cause(arguments, message):
@@ -69,3 +83,23 @@ def test_a_frame_of_zeros_is_a_lost_body_but_a_joint_at_the_origin_is_seen():
     joints[1] = 0
     assert np.isnan(Clip(joints, [0, 1, 2]).joints).all(axis=(1, 2)).tolist() == [False, True, False]
     assert not np.isnan(Clip(joints, [0, 1, 2]).joints[0]).any()
+
+
+def test_masked_joints_are_unseen():
+    joints = np.ma.masked_array(JOINTS, False)
+    joints[1, 7] = np.ma.masked
+    assert np.argwhere(Clip(joints, [0, 1, 2]).states == 0).tolist() == [[1, 7]]
+
+
+def test_labels_must_be_as_many_as_the_clips():
+    two = np.array(["a", "b"])
+    with pytest.raises(CuedIdError, match="2 clips need as many people"):
+        LabelledClips(clips=[Clip(JOINTS, [0, 1, 2])] * 2, people=two[:1], cues=two, visits=two)
+
+
+def test_a_track_goes_between_layouts_by_name():
+    old = Track.from_clip(Clip(JOINTS, [0, 1, 2])).in_layout("kinect-v1")
+    assert Track.from_frames([old.frame(0)]).clip().layout == "kinect-v1"
+    widened = old.in_layout("kinect-v2").clip()
+    assert np.array_equal(widened.joints[:, Joint.SPINE_SHOULDER], old.joints[:, Joint.NECK])
+    assert widened.states[0].tolist() == [2] * 21 + [0] * 4

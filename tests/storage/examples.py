@@ -1,5 +1,7 @@
 """Small made-up sessions. Their frames are noise: the store must not care."""
 
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import numpy as np
@@ -78,3 +80,8 @@ def contents(session):
 
 def bytes_in(folder):
     return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def alter(path, statement):
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute(statement)

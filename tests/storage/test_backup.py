@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from cuedid_game.errors import CuedIdError
@@ -9,10 +11,7 @@ from tests.storage.examples import CONSENT, SIMULATED, contents, enrol, identify
 
 def everything(store):
     return (
-        [
-            (person, store.people.consents(person.id), store.people.best_score(person.id))
-            for person in store.people.all()
-        ],
+        [replace(store.personal_data(person.id), n_copies=0) for person in store.people.all()],
         [(info, contents(store.recordings.load(info.id))) for info in store.sessions.all()],
         store.setting("source"),
     )
@@ -28,6 +27,11 @@ def test_a_backup_restores_whole(store, tmp_path):
     store.sessions.delete(deleted)
     store.sessions.delete(store.recordings.save(make_session()))
     store.people.record_score(ada, 700)
+    store.people.record_score(ada, 90, "seated")
+    store.people.set_preferences(ada, language="de", on_scoreboard=True)
+    store.people.set_attribute(ada, "hand", "left")
+    store.sessions.set_note(enrolment, "new shoes")
+    pseudonyms = store.people.pseudonyms()
     store.set_setting("source", "webcam")
     write_backup(store, tmp_path / "backup")
 
@@ -37,6 +41,8 @@ def test_a_backup_restores_whole(store, tmp_path):
     assert is_backup(tmp_path / "backup")
     assert everything(restored) == everything(store)
     assert restored.recordings.save(make_session()) == 7
+    assert restored.people.pseudonyms() == pseudonyms
+    assert restored.people.add("Cyril", CONSENT).number == 3
 
 
 def test_a_merge_keeps_namesakes_apart_and_adds_nothing_twice(store, tmp_path):

@@ -1,12 +1,16 @@
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
 import pytest
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.storage.backup import import_session, merge_backup, write_backup
-from cuedid_game.storage.erasure import forget
-from cuedid_game.storage.people import Consent
+from cuedid_game.storage.erasure import erase_session, expire, forget
+from cuedid_game.storage.people import Consent, utc_text
 from cuedid_game.storage.session_file import write_session
+from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, bytes_in, contents, enrol, identify, make_session
 
@@ -98,3 +102,69 @@ def test_a_forgetting_travels_with_a_backup(store, tmp_path):
     assert restored.people.all() == []
     assert merge_backup(station, tmp_path / "after").forgotten_there == ["Ada"]
     assert forget(station, ada).exports == [str(tmp_path / "before")]
+
+
+def test_a_deleted_session_stays_out_until_it_is_asked_back(store, tmp_path):
+    (_, hers), (bob, _) = enrol(store, "Ada"), enrol(store, "Bob")
+    write_backup(store, tmp_path / "before")
+    erase_session(store, hers)
+    forget(store, bob)
+    write_backup(store, tmp_path / "after")
+    restored = Store(tmp_path / "restored")
+    merge_backup(restored, tmp_path / "after")
+
+    for station in (store, restored):
+        assert (merge_backup(station, tmp_path / "before").n_deleted, station.sessions.all()) == (1, [])
+    assert merge_backup(store, tmp_path / "before", bring_back=True).sessions == [hers]
+    assert merge_backup(store, tmp_path / "after").deleted_there == [3]
+
+
+def test_a_file_is_listed_although_its_session_was_deleted_earlier(store, tmp_path):
+    (ada, hers), (_, his), anyones = enrol(store, "Ada"), enrol(store, "Bob"), make_session(Purpose.IMPORT)
+    store.recordings.save(anyones)
+    for name, session in {"hers.csv": hers, "his.csv": his, "anyones.csv": anyones.header.id}.items():
+        store.log_export(tmp_path / name, [session])
+        erase_session(store, session)
+    traces = forget(store, ada)
+    assert (traces.exports, traces.possible_exports) == ([str(tmp_path / "hers.csv")], [str(tmp_path / "anyones.csv")])
+
+
+@pytest.mark.parametrize("spelling", ["P01x2026", "xp01", "zoëray", "zoe\u0308", "ZOE-RAY", "Ray"])
+def test_no_spelling_of_a_name_or_a_former_name_stays_in_a_path_or_a_note(store, tmp_path, spelling):
+    (zoe, _), (bob, bobs) = enrol(store, "P01"), enrol(store, "Bob")
+    store.people.rename(zoe, "Zoë Ray")
+    write_backup(store, tmp_path / f"{spelling}.sqlite")
+    store.sessions.set_note(bobs, "came with P01, wore gray")
+    forget(store, zoe)
+    merge_backup(store, tmp_path / f"{spelling}.sqlite")
+    assert [Path(path).name for path in store.copies_of([bob])] in (["*.sqlite"], ["*x2026.sqlite"], ["x*.sqlite"])
+    assert store.sessions.info(bobs).note == "came with *, wore gray"
+
+
+def test_forgetting_says_which_sessions_could_be_theirs(store):
+    (ada, _), (bob, _) = enrol(store, "Ada"), enrol(store, "Bob")
+    identify(store, {ada: 0.25, bob: 0.75})
+    identify(store, {ada: 0.25, STRANGER: 0.75})
+    store.recordings.save(make_session(Purpose.IMPORT))
+    store.recordings.save(make_session(), bob, Hold("it does not move like them"))
+    assert forget(store, ada).unattributed == [4, 5, 6]
+
+
+def test_records_expire_unless_their_person_keeps_coming(store):
+    long_ago = datetime.now(UTC) - timedelta(days=31)
+    ids = {name: enrol(store, name, started=long_ago)[0] for name in ("Gone away", "Played", "Greeted", "Claimed")}
+    store.db.change("UPDATE people SET added = ?", utc_text(long_ago))
+    enrol(store, "Imported", started=long_ago)
+    identify(store, {ids["Played"]: 1.0}, named=ids["Played"])
+    store.people.mark_seen(ids["Greeted"])
+    store.recordings.save(make_session(), ids["Claimed"], Hold("undecided"))
+    old = store.recordings.save(make_session(Purpose.IMPORT, started=long_ago))
+    before = store.path.read_bytes()
+
+    assert not expire(store, 32) and not expire(store, 10**9)
+    assert store.path.read_bytes() == before
+    expired = expire(store, 30)
+
+    assert ({person.name for person in expired.people}, expired.sessions) == ({"Gone away", "Claimed"}, [old])
+    assert [info.number for info in store.sessions.all()] == [2, 3, 5, 6]
+    assert b"Gone away" not in bytes_in(store.folder)

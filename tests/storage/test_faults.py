@@ -4,11 +4,10 @@ import multiprocessing
 import os
 import random
 import shutil
-import sqlite3
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -18,12 +17,14 @@ from cuedid_game.storage import backup, database
 from cuedid_game.storage.backup import merge_backup, write_backup
 from cuedid_game.storage.database import Database, StoreError
 from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.recordings import Recordings
 from cuedid_game.storage.schema import MIGRATIONS
 from cuedid_game.storage.session_file import write_session
 from cuedid_game.storage.store import Store
 from tests.storage.examples import (
     CONSENT,
     SIMULATED,
+    alter,
     bytes_in,
     contents,
     enrol,
@@ -36,6 +37,7 @@ from tests.storage.examples import (
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX users and limits")
 processes = multiprocessing.get_context("spawn" if os.name == "nt" else "fork")
 NOBODY = 65534
+OLD_STORE = Path(__file__).with_name("formats") / "store-1.sqlite"
 
 
 def run_when_started(started, work, *arguments):
@@ -159,15 +161,17 @@ def files_limited_to(n_bytes):
 
 
 @posix_only
-def test_a_full_disk_loses_nothing_and_leaves_no_half_file(store, tmp_path):
+def test_a_full_disk_loses_nothing_and_leaves_no_half_file(store, tmp_path, monkeypatch):
     ada, session = enrol(store, "Ada")
     before = contents(store.recordings.load(session))
     with files_limited_to(store.path.stat().st_size + 20_000), pytest.raises(StoreError, match="Free some space"):
         store.recordings.save(make_session(n_trials=100), ada)
-    with files_limited_to(1000), pytest.raises(StoreError, match=r"backup.* is full"):
-        write_backup(store, tmp_path / "backup")
-    with files_limited_to(1000), pytest.raises(StoreError, match="has room"):
-        write_session(store, session, tmp_path / "ada.cuedid")
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "log_export", lambda *_: None)  # as if only the other disk were full
+        with files_limited_to(1000), pytest.raises(StoreError, match=r"backup.* is full"):
+            write_backup(store, tmp_path / "backup")
+        with files_limited_to(1000), pytest.raises(StoreError, match="has room"):
+            write_session(store, session, tmp_path / "ada.cuedid")
     assert list(tmp_path.iterdir()) == [store.folder]
     assert [contents(store.recordings.load(info.id)) for info in store.sessions.all()] == [before]
     assert store.recordings.save(make_session(n_trials=100), ada) == 2
@@ -202,11 +206,6 @@ def test_a_read_only_folder_is_read_and_refuses_writes():
                     write()
 
 
-def alter(path, statement):
-    with closing(sqlite3.connect(path, isolation_level=None)) as db:
-        db.execute(statement)
-
-
 def cut(path, n_bytes):
     path.write_bytes(path.read_bytes()[:n_bytes])
 
@@ -214,14 +213,13 @@ def cut(path, n_bytes):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
+        (lambda path: cut(path, 0), "damaged"),
         (lambda path: cut(path, 1), "damaged"),
         (lambda path: cut(path, 8192 * 3), "damaged"),
         (lambda path: cut(path, -100), "damaged"),
         (lambda path: path.write_text("name,x,y\n" * 1000), "not a CuedId"),
         (lambda path: alter(path, "PRAGMA application_id = 7"), "another program"),
         (lambda path: alter(path, "PRAGMA user_version = 99"), "Upgrade CuedId"),
-        (lambda path: alter(path, "UPDATE trials SET record = '{'"), "damaged"),
-        (lambda path: alter(path, "UPDATE chunks SET frames = zeroblob(length(frames))"), "damaged"),
     ],
 )
 def test_a_spoilt_store_or_backup_is_named_and_left_as_it_is(store, tmp_path, spoil, message):
@@ -265,3 +263,62 @@ def test_a_later_version_upgrades_the_store_once(store, monkeypatch):
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("UPDATE people SET name = name || '!'",)))
     monkeypatch.setattr(database, "VERSION", len(MIGRATIONS) + 1)
     assert [person.name for person in Store(store.folder).people.all()] == ["Ada!"]
+
+
+def find_or_add_in(folder, barrier):
+    barrier.wait()
+    Store(folder).people.find_or_add("Ada", CONSENT)
+
+
+def test_simultaneous_enrolments_under_one_name_make_one_person(tmp_path):
+    barrier = processes.Barrier(3)
+    rivals = [processes.Process(target=find_or_add_in, args=(tmp_path, barrier)) for _ in range(3)]
+    for rival in rivals:
+        rival.start()
+    for rival in rivals:
+        rival.join()
+    assert [rival.exitcode for rival in rivals] == [0, 0, 0]
+    assert [person.name for person in Store(tmp_path).people.all()] == ["Ada"]
+    assert [path.name for path in tmp_path.iterdir()] == ["cuedid.sqlite"]
+
+
+def die_in_a_backup(folder, path):
+    Recordings.damaged = lambda *_: os._exit(9)  # the copy is written by then, and about to be read back
+    write_backup(Store(folder), path)
+
+
+def test_forgetting_removes_the_draft_of_a_killed_backup(store, tmp_path):
+    zelda, _ = enrol(store, "Zelda")
+    process = processes.Process(target=die_in_a_backup, args=(store.folder, tmp_path / "usb" / "weekly.sqlite"))
+    process.start()
+    process.join()
+    (draft,) = (tmp_path / "usb").iterdir()
+    assert b"Zelda" in draft.read_bytes()
+    assert forget(store, zelda).drafts == [str(draft)]
+    assert b"Zelda" not in bytes_in(tmp_path)
+
+
+def test_a_killed_upgrade_is_done_again(tmp_path):
+    def old_store(name):
+        (tmp_path / name).mkdir()
+        return Path(shutil.copy(OLD_STORE, tmp_path / name / "cuedid.sqlite")).parent
+
+    for n, moment in enumerate(moments(Store, old_store("trial run"))):
+        kill_after(moment, Store, old_store(str(n)))
+        Store(tmp_path / str(n)).verify()
+        assert Store(tmp_path / str(n)).sessions.all() == Store(tmp_path / "trial run").sessions.all()
+
+
+@posix_only
+def test_an_old_store_that_cannot_be_upgraded_is_still_read():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(shutil.copy(OLD_STORE, Path(folder, "cuedid.sqlite")))
+        with read_only(Path(folder)):
+            store = Store(folder)
+            assert len(store.galleries.responses(SIMULATED)) == 3
+            store.derived.write("key", dict.fromkeys(store.galleries.entries(SIMULATED), b"blob"))
+            with pytest.raises(StoreError, match="Cannot write to"):
+                store.people.add("Ada", CONSENT)
+        assert path.read_bytes() == OLD_STORE.read_bytes()
+        store.people.add("Ada", CONSENT)
+        assert len(store.people.all()) == 3

@@ -1,14 +1,19 @@
 """A store and a session file of every format version must open whole, for good. Never write these files anew.
 
-Their frames come from simulated players, and their posterior is made up.
+Their frames come from simulated players, and their posterior is made up. release-0.1.0.zip has a store, a backup
+and a session file as 0.1.0 made them, with what its commands listed. Session 4 was deleted after the backup.
 """
 
+import json
 import shutil
 import zlib
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from cuedid_game.cli.main import app
+from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Command
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.skeleton import Limb, SourceKind
@@ -54,3 +59,41 @@ def test_a_session_file_of_each_version_opens_whole(version):
     file = session_file.read_session(FORMATS / f"session-{version}.cuedid")
     assert file.names == {file.player: "Simulated 1", "Person 1": "Person 1"}
     check_identification(file.session, file.player, "Person 1")
+
+
+@pytest.fixture
+def release(tmp_path):
+    shutil.unpack_archive(FORMATS / "release-0.1.0.zip", tmp_path / "release")
+    return tmp_path / "release"
+
+
+@pytest.mark.parametrize("source", ["in place", "store", "backup.sqlite"])
+def test_what_the_first_release_made_opens_whole(store, release, source):
+    before = {path: path.read_bytes() for path in release.rglob("*.sqlite")}
+    if source == "in place":
+        store = Store(release / "store")
+    else:
+        assert not merge_backup(store, release / source).damaged
+        assert {path: path.read_bytes() for path in before} == before
+    if source == "backup.sqlite":
+        store.sessions.delete(4)
+    store.verify()
+
+    for command in ("people", "sessions"):
+        result = CliRunner().invoke(app, [command, "--data", str(store.folder), "--json"])
+        then = json.loads((release / f"{command}.json").read_text())
+        assert [{key: record[key] for key in then[0]} for record in json.loads(result.stdout)] == then
+    for session, checksum in json.loads((release / "checksums.json").read_text()).items():
+        assert zlib.crc32(store.recordings.load(session).track.joints.tobytes()) == checksum
+    assert store.people.preferences(store.people.get("Simulated 2").id).mode == PlayMode(posture="seated", slow=True)
+    assert [clip.layout for clip in store.galleries.walks(SourceKind.SIMULATED).clips] == ["kinect-v1"]
+    assert (store.folder / "protocol.toml").exists()
+
+
+def test_a_session_that_the_first_release_deleted_stays_out(release):
+    merge = merge_backup(Store(release / "store"), release / "backup.sqlite")
+    assert (merge.sessions, merge.n_deleted) == ([], 1)
+
+
+def test_a_session_file_of_the_first_release_keeps_its_layout(release):
+    assert session_file.read_session(release / "walk.cuedid").session.track.layout == "kinect-v1"

@@ -6,6 +6,7 @@ from cuedid_game.game.protocol import PlayMode, Posture
 from cuedid_game.game.records import Flaw, Purpose, Result
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.backup import write_backup
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, enrol, identify, make_session, make_track, make_trial
@@ -50,7 +51,7 @@ def test_sources_and_walks_have_galleries_of_their_own(store):
     store.recordings.save(replace(make_session(Purpose.WALK, 2), trials=()), ada)
     assert in_gallery(store) == {enrolment: ada}
     assert len(store.galleries.responses(SourceKind.KINECT)) == 1
-    assert store.galleries.has_responses(SourceKind.KINECT) and not store.galleries.has_responses(SourceKind.WEBCAM)
+    assert store.galleries.has(SourceKind.KINECT) and not store.galleries.has(SourceKind.WEBCAM)
     assert [len(clip) for clip in store.galleries.walks(SIMULATED).clips] == [16]
 
 
@@ -105,3 +106,32 @@ def test_the_revision_moves_with_the_gallery_and_only_with_it(store):
         change()
         assert watcher.galleries.revision() > before
         before = watcher.galleries.revision()
+
+
+def test_blobs_last_until_their_session_or_the_model_changes(store):
+    (ada, _), (_, bobs) = enrol(store, "Ada"), enrol(store, "Bob")
+    store.recordings.save(make_session(Purpose.WALK), ada)
+    hers, his = store.galleries.entries(SIMULATED)
+    store.derived.write("game 1", {hers: b"hers", his: b"his"})
+    store.derived.write("walk 1", dict.fromkeys(store.galleries.entries(SIMULATED, walks=True), b"walk"))
+    assert store.derived.read("game 1", SIMULATED) == {hers.id: b"hers", his.id: b"his"}
+
+    store.recordings.append(bobs, make_track(8, first=24), [make_trial(3)])
+    store.derived.write("game 1", {his: b"made before the session grew"})
+    assert store.derived.read("game 1", SIMULATED) == {hers.id: b"hers"}
+
+    store.derived.write("game 2", {store.galleries.entries(SIMULATED)[1]: b"new"})
+    assert [store.derived.read(key, SIMULATED) for key in ("game 1", "game 2")] == [{}, {his.id: b"new"}]
+    assert list(store.derived.read("walk 1", SIMULATED, walks=True).values()) == [b"walk"]
+
+
+def test_a_blob_is_in_no_backup_goes_with_its_person_and_is_missing_once_damaged(store, tmp_path):
+    (ada, _), _ = enrol(store, "Ada"), enrol(store, "Bob")
+    hers, his = store.galleries.entries(SIMULATED)
+    store.derived.write("key", {hers: b"features of Ada" * 1000, his: b"features of Bob"})
+    write_backup(store, tmp_path / "backup")
+    assert b"features of" not in (tmp_path / "backup").read_bytes()
+    forget(store, ada)
+    assert b"features of Ada" not in store.path.read_bytes()
+    store.path.write_bytes(store.path.read_bytes().replace(b"features of Bob", b"features of Rob"))
+    assert store.derived.read("key", SIMULATED) == {}

@@ -5,8 +5,11 @@ from datetime import timedelta
 import pytest
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.people import Consent, clean_name
-from tests.storage.examples import CONSENT
+from cuedid_game.game.protocol import PlayMode
+from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.people import Consent, Preferences, clean_name
+from cuedid_game.storage.sessions import Hold
+from tests.storage.examples import CONSENT, enrol, identify, make_session
 
 
 @pytest.mark.parametrize(
@@ -66,3 +69,50 @@ def test_only_the_best_score_is_kept(store):
     for score in (200, 900, 400):
         store.people.record_score(ada, score)
     assert store.people.best_score(ada) == 900
+
+
+def test_each_mode_has_its_best_and_only_those_who_chose_so_are_named_beside_it(store):
+    ada, bob = (store.people.add(name, CONSENT).id for name in ("Ada", "Bob"))
+    for person, score, mode in ((ada, 300, ""), (bob, 500, ""), (ada, 90, "seated")):
+        store.people.record_score(person, score, mode)
+    store.people.set_preferences(ada, on_scoreboard=True)
+    assert store.people.standings() == [(bob, None, 500), (ada, "Ada", 300)]
+    store.people.set_best(ada, None)
+    assert store.people.bests(ada) == {"seated": 90}
+
+
+def test_the_mode_is_the_one_enrolled_in_until_another_is_chosen(store):
+    one_armed = PlayMode(arms="left", slow=True)
+    ada, _ = enrol(store, "Ada", mode=one_armed)
+    store.people.set_preferences(ada, language="de", difficulty=2.5)
+    assert store.people.preferences(ada) == Preferences(mode=one_armed, language="de", difficulty=2.5)
+    store.people.set_preferences(ada, mode=PlayMode(), language=None)
+    assert store.people.preferences(ada) == Preferences(difficulty=2.5)
+
+
+def test_an_attribute_is_one_however_its_key_is_typed(store):
+    ada = store.people.add("Ada", CONSENT).id
+    for key, value in (("Hand", "right"), (" hand ", " left"), ("age", "31"), ("AGE", "")):
+        store.people.set_attribute(ada, key, value)
+    assert store.people.all_attributes() == {ada: {"hand": "left"}}
+
+
+def test_numbers_and_pseudonyms_stay_and_are_never_given_again(store):
+    ids = [store.people.add(str(n), CONSENT).id for n in range(20)]
+    first = store.people.pseudonyms()
+    assert sorted(first.values()) == [f"P{n:03}" for n in range(1, 21)]
+    assert list(first) != ids
+    forget(store, ids[-1])
+    newcomer = store.people.add("Ada", CONSENT)
+    del first[ids[-1]]
+    assert (newcomer.number, store.people.pseudonyms()) == (21, first | {newcomer.id: "P021"})
+
+
+def test_a_person_sees_what_is_kept_of_them_and_of_nobody_else(store, tmp_path):
+    (ada, enrolment), (bob, _) = enrol(store, "Ada"), enrol(store, "Bob")
+    identify(store, {ada: 1.0}, named=ada)
+    store.recordings.save(make_session(), ada, Hold("undecided"))
+    store.log_export(tmp_path / "hers", [enrolment])
+    store.log_export(tmp_path / "his", [bob])
+    kept = store.personal_data(ada)
+    assert (kept.n_sessions, kept.n_visits, kept.n_held, kept.n_copies, kept.consents) == (2, 1, 1, 1, [CONSENT])

@@ -15,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Flaw, Header, Purpose, Result, Session
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
-from cuedid_game.skeleton import Hit, Limb, SourceKind, Track
+from cuedid_game.skeleton import LAYOUTS, Hit, Limb, SourceKind, Track
 from cuedid_game.storage.session_file import read_session, write_session
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, contents, enrol, make_session, make_track, make_trial
@@ -25,7 +25,8 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 
 @st.composite
 def sessions(draw):
-    n_frames, n_joints = draw(st.integers(0, 6)), draw(st.sampled_from([20, 25]))
+    n_frames, layout = draw(st.integers(0, 6)), draw(st.sampled_from(list(LAYOUTS)))
+    n_joints = LAYOUTS[layout].n_joints
     track = Track(
         times=np.sort(draw(arrays(float, n_frames, elements=st.floats(-1e12, 1e12)))),
         joints=draw(arrays(np.uint32, (n_frames, n_joints, 3))).view(np.float32),  # every NaN and infinity too
@@ -33,6 +34,7 @@ def sessions(draw):
         tracking_ids=draw(arrays(np.uint64, n_frames)),
         floors=draw(arrays(float, (n_frames, 4))),
         signals=draw(arrays(bool, n_frames)),
+        layout=layout,
     )
     trials = tuple(
         make_trial(
