@@ -156,9 +156,7 @@ def relabel(session: Which, who: Who, data: DataOption = None, as_json: JsonOpti
             f"{store.people.get(before.person).name} has no enrolment left, but their name, consent and "
             f"identifications are still stored. To erase those, use: cuedid people forget {before.person[:8]}"
         )
-    if claims:
-        _check(store, before.id)
-    _report(store, session, as_json)
+    (_check_and_report if claims else _report)(store, before.id, as_json)
 
 
 @sessions.command()
@@ -197,10 +195,9 @@ def confirm(session: Which, who: Who, data: DataOption = None, as_json: JsonOpti
         )
     if info.verdict and info.verdict.person not in (None, person.id):
         tell("Note: the verdict named someone else.")
-    if not (info.confirmed and info.identity == person.id and not info.held):
+    if claims := not (info.confirmed and info.person == person.id and not info.held):
         _hold_for_check(store, info.id, person.id)
-        _check(store, info.id)
-    _report(store, session, as_json)
+    (_check_and_report if claims else _report)(store, info.id, as_json)
 
 
 @sessions.command()
@@ -296,20 +293,24 @@ def _hold_for_check(store: "Store", session_id: str, person_id: str) -> None:
     store.sessions.hold(session_id, Hold(UNCHECKED), person_id)
 
 
-def _check(store: "Store", session_id: str) -> None:
+def _check_and_report(store: "Store", session_id: str, as_json: bool) -> None:
     """Let a session that was just given a name into that gallery, unless it contradicts the name."""
     from cuedid_game.app.admission import review
     from cuedid_game.app.models import Models
     from cuedid_game.app.study import read_study
 
     models = Models(store, read_study(folder=store.folder).protocol.identification)
-    for warning in review(store, models, session_id).warnings:
-        tell(f"Warning: {warning}")
+    admitted = review(store, models, session_id)
+    _report(store, session_id, as_json, {"error": admitted.warnings[0]} if admitted.held else None)
+    for warning in admitted.warnings:
+        tell(warning)
+    if admitted.held:
+        raise typer.Exit(1)
 
 
-def _report(store: "Store", session: str, as_json: bool) -> None:
+def _report(store: "Store", session: str, as_json: bool, more: dict[str, str] | None = None) -> None:
     info, names = store.sessions.info(session), store.people.names()
-    emit(session_record(info, names), session_table([info], names), as_json)
+    emit(session_record(info, names) | (more or {}), session_table([info], names), as_json)
 
 
 def _report_all(store: "Store", numbers: Iterable[int], as_json: bool) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton.clip import Clip, Hit
 from cuedid_game.skeleton.frame import Body, Frame
 from cuedid_game.skeleton.joints import KINECT_V2, LAYOUTS, Joint, Tracking
@@ -34,8 +35,8 @@ class Track:
     layout: str = KINECT_V2.name
 
     def __post_init__(self) -> None:
-        if self.joints.shape[1] != LAYOUTS[self.layout].n_joints:  # until every caller names the layout
-            object.__setattr__(self, "layout", "kinect-v1" if self.joints.shape[1] == 20 else "kinect-v2")
+        if self.joints.shape[1] != (n_joints := LAYOUTS[self.layout].n_joints):
+            raise CuedIdError(f"A {self.layout} track has {n_joints} joints, not {self.joints.shape[1]}.")
 
     @classmethod
     def from_frames(cls, frames: Sequence[Frame]) -> "Track":

@@ -93,8 +93,6 @@ class Galleries:
         query = f"SELECT 1 FROM sessions WHERE person = coalesce(?3, person) AND {_OF_GALLERY} AND {_WITH_CLIPS}"
         return bool(self._db.rows(f"{query} LIMIT 1", source, walks, person))
 
-    has_responses = has
-
     def revision(self) -> int:
         """A number that changes whenever the people or a gallery do, in this process or another."""
         return self._db.rows("SELECT max(revision) FROM state")[0][0]

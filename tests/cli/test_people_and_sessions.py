@@ -1,13 +1,16 @@
 import json
 from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 from rich.cells import cell_len
 from typer.testing import CliRunner
 
+from cuedid_game.app import admission
 from cuedid_game.cli.main import app
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.cues import Cue, CueSet
+from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.storage.session_file import read_session
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, enrol, identify, make_session, make_trial
@@ -82,7 +85,8 @@ def test_forgetting_lists_the_exports(store, tmp_path):
     assert [person["name"] for person in ask(store, "people")] == ["Bob"]
 
 
-def test_labels_decide_the_gallery(store):
+def test_labels_decide_the_gallery(store, monkeypatch):
+    monkeypatch.setattr(admission, "judge", lambda *_: Verdict(Outcome.UNDECIDED, None, 0.5))  # the frames are noise
     assert ask(store, "sessions", "confirm", 3, "Ada")["in_gallery"]
     assert ask(store, "sessions", "relabel", 3, "Bob")["person"] == "Bob"
     assert not ask(store, "sessions", "unconfirm", 3)["in_gallery"]
@@ -133,3 +137,56 @@ def test_a_forgotten_name_leaves_the_paths_of_exports_which_are_not_then_called_
 def test_relabelling_someones_last_enrolment_says_what_is_left_of_them(store):
     result = CliRunner().invoke(app, ["sessions", "relabel", "2", "Ada", "--data", str(store.folder)])
     assert "Bob has no enrolment left" in result.stderr
+
+
+def test_a_relabelling_that_the_recording_contradicts_is_held_until_it_is_approved(tmp_path):
+    store = Store(tmp_path)
+    for name, seed in (("Ada", 1), ("Bob", 2), ("Ada again", 1)):
+        run(store, "enroll", name, "--source", f"sim:{seed}", "--headless", "--consent")
+    assert ask(store, "sessions", "relabel", 3, "Ada")["in_gallery"]
+
+    refused = ask(store, "sessions", "relabel", 2, "Ada")
+    assert (refused["held"], refused["in_gallery"], "sessions approve" in refused["error"]) == (True, False, True)
+    assert "claimed by Ada, held because" in run(store, "sessions", "held")
+    assert [session["in_gallery"] for session in ask(store, "sessions", "approve", 2)] == [True]
+    assert ask(store, "sessions", "held") == []
+    assert [session["held"] for session in ask(store, "sessions", "unapprove", 2)] == [True]
+    assert ask(store, "sessions", "relabel", 2, "Bob")["in_gallery"]
+
+
+def test_attributes_notes_and_conditions_are_listed_once_there_are_any(store):
+    assert "Attributes" not in run(store, "people")
+    run(store, "people", "set", "ada", "Hand=left", "motto=a=b")
+    run(store, "sessions", "note", store.recordings.save(make_session(condition="random")), "new\nshoes")
+    assert ask(store, "people")[0]["attributes"] == {"hand": "left", "motto": "a=b"}
+    assert "hand=left, motto=a=b" in run(store, "people")
+    last_line = run(store, "sessions").splitlines()[-1]
+    assert " random " in last_line and last_line.endswith("new shoes")
+    with pytest.raises(CuedIdError, match="not KEY=VALUE"):
+        run(store, "people", "set", "Ada", "age=31", "left")
+    assert ask(store, "people", "set", "Ada", "motto=")["attributes"] == {"hand": "left"}
+
+
+def test_the_list_says_who_is_due(store):
+    (store.folder / "protocol.toml").write_text("[schedule]\ndays = [0, 7]")
+    in_a_week = date.fromisoformat(store.sessions.info(1).day) + timedelta(7)
+    assert not ask(store, "people")[0]["due"]["due"]
+    assert "day 7 due today" in run(store, "people", "list", "--date", in_a_week)
+
+
+def test_a_choice_changes_only_what_it_names(store):
+    run(store, "people", "prefer", "Ada", "--scoreboard", "--programs")
+    chosen = ask(store, "people", "prefer", "Ada", "--no-programs")["preferences"]
+    assert (chosen["on_scoreboard"], chosen["named_to_programs"]) == (True, False)
+
+
+def test_expiry_needs_a_number_of_days_and_asks_first(store):
+    with pytest.raises(CuedIdError, match="--days"):
+        run(store, "people", "expire")
+    store.set_expiry_days(30)
+    assert "Nothing has expired after 30 days" in run(store, "people", "expire")
+    store.db.change("UPDATE people SET added = '2020-01-01' WHERE name = 'Bob'")
+    store.db.change("UPDATE sessions SET started = '2020-01-01' WHERE number = 2")
+    with pytest.raises(CuedIdError, match="--yes"):
+        run(store, "people", "expire", typed="n\n")
+    assert "Bob is forgotten" in run(store, "people", "expire", "--yes")
