@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from cuedid_game.app.importing import Importer, Naming
+from cuedid_game.app.models import Models
+from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.cli.main import app
 from cuedid_game.errors import CuedIdError
+from cuedid_game.game.protocol import Protocol
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.store import Store
-from cuedid_game.storage.tables.importer import Importer, Owner
-from cuedid_game.storage.tables.options import Filing, ReadOptions
 from tests.storage.examples import enrol
-from tests.storage.tables.examples import headerless_rows, long_rows, movement, save, seconds, wide_rows
+from tests.storage.tables.examples import headerless_rows, labelled_rows, long_rows, movement, save, seconds, wide_rows
 from tests.storage.test_faults import kill_after, moments
 
 AS_ADA = ("--person", "Ada", "--consent")
@@ -158,7 +160,7 @@ def test_exported_poses_come_back_as_a_body_for_each_session(store, tmp_path):
 
 
 def test_two_imports_that_begin_together_add_one_person_and_one_session(store, wave):
-    importers = [Importer(store, Owner.find(store, "Ada", "I agree."), Filing(), ReadOptions()) for _ in range(2)]
+    importers = [Importer(store, Protocol(), Naming("Ada"), lambda met: met[0].agree()) for _ in range(2)]
     assert [(len(result.added), result.error) for result in (one.take(wave) for one in importers)] == [
         (1, None),
         (0, None),
@@ -215,3 +217,82 @@ def test_a_guardians_consent_is_stored_as_theirs(store, wave):
 
 def test_a_replayed_table_has_no_session_id(store, wave):
     assert ask(store, "replay", wave, "--headless")["session"] is None
+
+
+def played(path, *visits):
+    """A study's table of simulated games, each given as a name, a date, and the seed and day of its player."""
+    rows = []
+    for name, date, seed, day in visits:
+        game = simulated_enrolment(seed, day)
+        for trial in (trial for trial in game.trials if trial.usable):
+            clip = game.response(trial)
+            header, *frames = wide_rows(clip.joints.round(4), (clip.times - clip.times[0]).round(3).tolist())
+            rows += [[name, date, trial.key, trial.index, *frame] for frame in frames]
+    return save(path, [["person", "date", "gesture", "trial", *header], *rows])
+
+
+def test_one_table_enrols_everyone_and_each_day_is_a_visit(store, tmp_path):
+    labels = [(name, day, cue) for day in ("2024-02-01", "2024-02-08") for name in ("Ada", "Bob") for cue in ("a", "b")]
+    path = save(tmp_path / "lab.csv", labelled_rows(["person", "date", "gesture"], *labels))
+    assert "consent of Ada and Bob" in ask(store, "import", path)["error"]
+    assert not store.path.exists()
+    assert "Have Ada and Bob all agreed" in run(store, "import", path, typed="y\n").stderr
+    gallery, names = store.galleries.responses(SourceKind.KINECT), store.people.names()
+    assert sorted(zip(map(names.get, gallery.people), gallery.visits, gallery.cues, strict=True)) == sorted(labels)
+    assert (len(store.sessions.all()), ask(store, "import", path)["added"]) == (4, 0)
+    assert forget(store, store.people.get("Bob").id).exports == [str(path)]
+
+
+def test_one_persons_two_dates_are_two_visits_with_their_conditions(store, tmp_path):
+    rows = labelled_rows(["date", "Condition"], ("03/02/2024", "shod"), ("04/02/2024", "barefoot"))
+    path = save(tmp_path / "t.csv", rows)
+    assert "--date-order" in ask(store, "import", path, *AS_ADA)["error"]
+    assert "--date-order" in run(None, "inspect", path).stderr
+    run(store, "import", path, *AS_ADA, "--date-order", "dmy")
+    visits = [(str(info.day), info.condition) for info in store.sessions.all()]
+    assert visits == [("2024-02-03", "shod"), ("2024-02-04", "barefoot")]
+
+
+def test_a_table_that_names_people_can_be_taken_in_without_enrolling_them(store, tmp_path):
+    one = save(tmp_path / "one.csv", labelled_rows(["subject"], [215]))
+    two = save(tmp_path / "two.csv", labelled_rows(["who"], ["Eve"], ["Ada"], ["Bob"]))
+    assert ask(store, "import", one)["added"] == 1
+    assert ask(store, "import", two, "--column", "person=who", "--nobody")["added"] == 2
+    assert store.people.all() == []
+
+
+def test_a_table_goes_in_whole_or_not_at_all(store, wave, tmp_path):
+    run(store, "import", wave, *AS_ADA)
+    header, *rows = labelled_rows(["person"], ["Eve"], ["Bob"])
+    bad, good = (
+        save(tmp_path / "bad.csv", [header, *rows[12:], *rows[:12]]),
+        save(tmp_path / "b.csv", [header, *rows[12:]]),
+    )
+    assert "filed under Ada" in ask(store, "import", bad, good, "--consent")["error"]
+    assert [(person.name, len(store.sessions.all(person.id))) for person in store.people.all()] == [
+        ("Ada", 1),
+        ("Bob", 1),
+    ]
+
+
+def test_claims_are_checked_and_look_alikes_are_named(store, tmp_path):
+    first = [(name, "2024-02-01", seed, 0) for seed, name in enumerate(("Ada", "Bob", "Cy"))]
+    run(store, "import", played(tmp_path / "a.csv", *first), "--consent")
+    later = played(
+        tmp_path / "b.csv", ("Bob", "2024-02-08", 1, 1), ("Ada", "2024-02-08", 7, 0), ("Di", "2024-02-08", 2, 1)
+    )
+    result = run(store, "import", later, "--consent")
+    assert result.exit_code == 1
+    assert [info.person for info in store.sessions.held()] == [store.people.get("Ada").id]
+    assert "was not added to Ada" in result.stderr and "Di moves like Cy" in result.stderr
+
+
+def test_many_people_and_many_files_take_few_fits(store, tmp_path, monkeypatch):
+    fits = []
+    monkeypatch.setattr(Models, "get", lambda *arguments, **options: fits.append(1))
+    path = save(tmp_path / "lab.csv", labelled_rows(["person"], *([f"P{n}"] for n in range(60))))
+    assert ask(store, "import", path, "--consent")["added"] == 60
+    assert len(fits) < 25
+    fits.clear()
+    run(store, "import", *(save(tmp_path / f"{n}.csv", wide_rows(movement(seed=n))) for n in range(60, 65)), *AS_ADA)
+    assert len(fits) == 1

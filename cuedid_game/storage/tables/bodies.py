@@ -161,7 +161,7 @@ def _stretches(poses: Poses, seconds: np.ndarray, rows: np.ndarray) -> list[np.n
 
 def drop_phantoms(poses: Poses, seconds: np.ndarray, parts: list[np.ndarray]) -> list[np.ndarray]:
     """Leave out what has no person's shape, such as furniture, unless that is nearly all there is."""
-    seen, layout = poses.states.any(axis=1), poses.tracker.layout
+    seen, layout = poses.states.max(axis=1) > 0, poses.tracker.layout
     odd = _in_blocks(lambda joints: _is_misshapen(joints, layout), poses.joints, np.arange(len(seen)))
     phantom = np.zeros(len(seen), bool)
     for rows in (rows for part in parts if odd[part].any() for rows in _stretches(poses, seconds, part)):

@@ -33,7 +33,9 @@ _ROLES = {
     Role.DATE: "(?!.*time).*(?<!up)date.*",
     Role.TIME: r".*(time|stamp|tick|clock|elapsed|duration|second).*|t|t?(s|sec|ms|millis|us|ns)",
 }
-_FILLER = re.compile("k4abt|joint(type|s)?|pos(ition)?|coord(inate)?|camera(space)?|world|body|skeleton|landmark")
+_FILLER = re.compile(
+    "k4abt|joint(type|s(?!pine|houlder))?|pos(ition)?|coord(inate)?|camera(space)?|world|body|skeleton|landmark"
+)
 _OF_A_JOINT = [
     re.compile("(?P<joint>.*?)(?P<x>[xyz])(m|cm|mm|met(er|re)s)?"),
     re.compile("(?P<x>[xyz])(?P<joint>.+)"),

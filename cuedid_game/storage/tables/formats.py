@@ -27,11 +27,13 @@ from cuedid_game.storage.tables.text import HEAD_LINES, HEADERLESS, find_separat
 
 MAX_BYTES = 2 * 10**9  # over three hours in the wordiest form, lines of SDK bodies
 BATCH_ROWS = 1000
+LONGEST_LINE = 1_000_000
 NTU_FPS = 30
 FEWEST_JOINTS, MOST_JOINTS = 13, 33
 PICTURE = "it holds positions in a picture, such as MediaPipe's landmarks, and not in a room. " \
     "`--source webcam:VIDEO` reads the video itself."  # fmt: skip
 
+_CONTAINERS = {list, dict}
 _REMARK = re.compile(r"\s*($|//|#|```)")
 _JOINTS_KEY = re.compile("(?i)(?!.*(orient|rotat|2d|veloc)).*(joint|skeleton|position|keypoint|landmark)")
 _CURE = "Export the joints' positions as CSV, with names such as HandLeft_X."
@@ -146,7 +148,7 @@ _BodyRow = tuple[int, dict[str, Any], _Points | None]
 
 def _tabulate(rows: Iterator[_BodyRow], form: str, notes: list[str]) -> Iterator[Table]:
     while batch := list(islice(rows, BATCH_ROWS)):
-        lines, plain, points = zip(*batch, strict=True)
+        lines, plain, points = zip(*[row for row in batch if row[2]] or batch, strict=True)
         # As objects, so that a missing tracking id does not turn the others into floats.
         parts = [pd.DataFrame(list(plain), dtype=object)]
         for names in {body.names for body in points if body}:
@@ -168,55 +170,57 @@ def _read_json(file: TextIO) -> Iterator[Table]:
 
 def _json_values(file: TextIO, notes: list[str]) -> Iterator[tuple[int, Any]]:
     lines = ((number, line) for number, line in enumerate(file, start=1) if not _REMARK.match(line))
-    lines = chain([next((pair for pair in lines if pair[1].lstrip().startswith(("{", "["))), (1, ""))], lines)
-    for place, (number, line) in enumerate(lines):
-        is_document = not place and (len(line) > 10**6 or not line.rstrip(", \n").endswith(("}", "]")))
-        try:
-            if is_document:  # its joints are packed as they are parsed, or they would take ten times the file's size
-                yield number, json.loads(line + file.read(MAX_BYTES), object_hook=_packed)
-            else:
-                yield number, from_json(line.rstrip(", \n"))  # three times as fast as the standard library
-        except UnicodeDecodeError:
-            raise
+    number, line = next((pair for pair in lines if pair[1].lstrip().startswith(("{", "["))), (1, ""))
+    try:
+        first = from_json(line[:LONGEST_LINE].rstrip(", \n"))  # three times as fast as the standard library
+    except ValueError:
+        line += file.read(MAX_BYTES)
+        try:  # Joints are packed as they are parsed, or they would take ten times the document's size.
+            first = json.loads(line, object_hook=_packed)
         except ValueError as error:
-            if is_document or not place or next(lines, None):
-                subject = "it" if is_document else f"line {number}"
-                raise CuedIdError(f"{subject} is not valid JSON ({error}). Correct it, or export it again.") from error
+            raise CuedIdError(f"it is not valid JSON ({error}). Correct it, or export it again.") from error
+    yield number, first
+    for number, line in lines:
+        try:
+            yield number, from_json(line.rstrip(", \n"))
+        except ValueError as error:
+            if next(lines, None):
+                raise CuedIdError(f"line {number} is not valid JSON ({error}). Correct that line.") from error
             notes.append(f"Line {number} is not a whole row, and was left out.")
 
 
 def _json_rows(value: Any, inherited: dict[str, Any], line: int) -> Iterator[_BodyRow]:
     if isinstance(value, list):
-        if value and isinstance(value[0], list) and (points := _as_points(value)):
+        if FEWEST_JOINTS <= len(value) <= MOST_JOINTS and (points := _as_points(value)) and points.names[0].isdigit():
             yield line, inherited, points
         else:
             yield from (row for item in value for row in _json_rows(item, inherited, line))
     elif isinstance(value, dict):
         members = _packed(value)
         nested = [member for member in members.values() if isinstance(member, list | dict | _Points)]
-        plain = inherited | {key: item for key, item in members.items() if not isinstance(item, list | dict | _Points)}
+        plain = {key: member for key, member in members.items() if not isinstance(member, list | dict | _Points)}
         points = next((member for member in nested if isinstance(member, _Points)), None)
-        if points or any(meaning(key).role == Role.X for key in plain.keys() - inherited.keys() if "w" not in plain):
-            yield line, plain, points
+        if points or ("W" not in map(str.upper, plain) and any(meaning(key).role == Role.Z for key in plain)):
+            yield line, inherited | plain, points
         else:
-            yield from (row for member in nested for row in _json_rows(member, plain, line))
+            yield from _json_rows(nested, inherited | plain, line)
 
 
 def _packed(members: dict[str, Any]) -> dict[str, Any]:
     """An object with its joints as `_Points`, whether they are its own members or lie within one of them."""
-    own = {}
-    for key, member in members.items():
-        if isinstance(member, list | dict):
-            if joint_name(key):
-                own[key] = member
-            elif _JOINTS_KEY.match(key) and (points := _as_points(member)):
-                return members | {key: points}
-    if len(own) > 1 and (points := _as_points(own)):
-        return {key: member for key, member in members.items() if key not in own} | {"joints": points}
+    if _CONTAINERS.isdisjoint(map(type, members.values())):
+        return members
+    nested = {key: member for key, member in members.items() if type(member) in _CONTAINERS}
+    own = {key: member for key, member in nested.items() if joint_name(key)}
+    candidates = [member for key, member in nested.items() if _JOINTS_KEY.match(key)] + [own] * (len(own) > 1)
+    if points := next(filter(None, map(_as_points, candidates)), None):
+        return {key: member for key, member in members.items() if key not in nested} | {"joints": points}
     return members
 
 
 def _as_points(joints: Any) -> _Points | None:
+    if isinstance(joints, dict) and list(joints) == ["joints"] and isinstance(joints["joints"], _Points):
+        return joints["joints"]
     try:
         if isinstance(joints, list):
             names = tuple(str(_member(joint, "jointtype", "name", "joint", absent=n)) for n, joint in enumerate(joints))

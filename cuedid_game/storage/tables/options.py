@@ -31,7 +31,7 @@ class DateOrder(StrEnum):
 class ReadOptions:
     """None leaves a matter to the reader. A column is given by its name, or by its number counted from 1.
 
-    docs/data.md explains each option. ``column`` maps what a column holds to the column: ``{"person": "who"}``.
+    docs/data.md explains each option. ``columns`` says what columns hold: ``{"who": "person"}``.
     """
 
     unit: LengthUnit | None = None
@@ -39,7 +39,7 @@ class ReadOptions:
     time_unit: TimeUnit | None = None
     fps: float | None = None
     body_column: str | None = None
-    column: Mapping[str, str] | None = None
+    columns: Mapping[str, str] | None = None
     header: str | None = None
     joints: str | None = None
     axes: str | None = None

@@ -85,7 +85,7 @@ def read_poses(tables: Iterator[Table], options: ReadOptions) -> Poses:
         table.stated, n_cells = first.stated, n_cells + table.cells.size
         if n_cells > MAX_CELLS or (names and len(states) > MAX_POSES * n_joints):
             raise CuedIdError(f"it has over {MAX_POSES:,} frames or {MAX_CELLS:,} cells. Split it into parts.")
-        block = _read_points(table, places, n_joints, rates=tracker.order == _AZURE)
+        block = _read_points(table, places, n_joints)
         points += block[0].tobytes()
         states += block[1].tobytes()
         others.append({name: _compact(column) for name, column in table.cells.reindex(columns=kept).items()})
@@ -117,8 +117,7 @@ def _settle_columns(table: Table, options: ReadOptions) -> None:
         table.stated = _by_joint_names(sample, naming)
     for name in list(naming)[:1] if table.form != HEADERLESS else []:
         table.state("joint", name)
-    stated = {"time": options.time_column, "body": options.body_column, **(options.column or {})}
-    for what, name in stated.items():
+    for name, what in [(options.time_column, "time"), (options.body_column, "body"), *(options.columns or {}).items()]:
         if name:
             table.state(what, name)
     if not table.columns(Role.X):
@@ -128,6 +127,8 @@ def _settle_columns(table: Table, options: ReadOptions) -> None:
         table.stated = dict.fromkeys(ids[:1], Meaning(Role.BODY)) | table.stated  # the SDK counts up from 2**56
     if not table.columns(Role.Z):
         raise CuedIdError(PICTURE)
+    if (rated := table.columns(Role.CONFIDENCE)) and not table.columns(Role.STATE) and _holds_states(sample[rated]):
+        table.stated |= {name: Meaning(Role.STATE, table.meaning(name).joint) for name in rated}
 
 
 def _trackers(options: ReadOptions) -> list[Tracker]:
@@ -187,16 +188,17 @@ def _by_joint_names(sample: pd.DataFrame, naming: dict[str, str]) -> dict[str, M
     for name in (name for name in names if name in naming):
         joint = naming[name] if len(naming) > 1 else ""
         group = [other for other in names[names.index(name) + 1 :][:4] if other not in naming]
-        states = [other for other in group if len(group) == 4 and _holds_states(sample[other])][-1:]
+        states = [other for other in group if len(group) == 4 and _holds_states(sample[[other]])][-1:]
         axes = zip((other for other in group if other not in states), AXES, strict=False)
         stated |= {other: Meaning(role, joint) for other, role in [*axes, *((state, Role.STATE) for state in states)]}
     return stated
 
 
-def _holds_states(column: pd.Series) -> bool:
-    """Words, or whole numbers up to 3. Those that stop at 1 are a confidence or a flag."""
+def _holds_states(cells: pd.DataFrame) -> bool:
+    """Words, or whole numbers up to 3. Those that stop at 1 are a probability or a flag."""
+    values = [cell for cell in pd.unique(cells.to_numpy(object).ravel()) if not pd.isna(cell)]
     with suppress(ValueError):
-        return max(map(columns.to_state, column.dropna())) > 1 or not pd.api.types.is_numeric_dtype(column)
+        return max(map(columns.to_state, values)) > 1 or isinstance(values[0], str)
     return False
 
 
@@ -211,7 +213,7 @@ def _in_known_order(sample: pd.DataFrame, table: Table, options: ReadOptions) ->
         if 0 <= len(names) - (size := len(tracker.order) * len(group)) <= MAX_OTHER_COLUMNS
         for first in range(len(names) - size + 1)
     ]
-    if len(names) - 33 * 4 in range(MAX_OTHER_COLUMNS) and not readings:
+    if len(names) - 33 * 4 in range(MAX_OTHER_COLUMNS):
         raise CuedIdError(PICTURE)
     if not readings:
         raise CuedIdError(
@@ -221,8 +223,7 @@ def _in_known_order(sample: pd.DataFrame, table: Table, options: ReadOptions) ->
     _, first, size, tracker, group = min(readings, key=lambda reading: reading[0])
     names = names[first : first + size]
     table.notes.append(f"The {size} columns from {names[0]} on are taken to be {len(tracker.order)} joints in order.")
-    has_states = "s" in group and _holds_states(sample[names[group.index("s") :: len(group)]].stack())
-    roles = [{"s": Role.STATE if has_states else Role.OTHER}.get(code) or meaning(code).role for code in group]
+    roles = [Role.CONFIDENCE if code == "s" else meaning(code).role for code in group]
     return {name: Meaning(roles[at % len(group)], str(at // len(group))) for at, name in enumerate(names)}
 
 
@@ -269,17 +270,15 @@ def _kept_columns(table: Table) -> list[str]:
     return list(filter(is_kept, names))
 
 
-def _read_points(table: Table, places: dict[str, int], n_joints: int, rates: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Positions and states. ``rates`` says that the tracker's confidences are states."""
+def _read_points(table: Table, places: dict[str, int], n_joints: int) -> tuple[np.ndarray, np.ndarray]:
     found: dict[tuple[int, Role], str] = {}
     # "HandLeftState" is also the SDK's name for an open or closed hand, so "TrackingState" has the last word.
-    roles = (*AXES, Role.STATE, *[Role.CONFIDENCE] * rates)
-    for name in sorted(table.columns(*roles), key=lambda name: "track" in squash(name)):
+    for name in sorted(table.columns(*AXES, Role.STATE), key=lambda name: "track" in squash(name)):
         role, joint = table.meaning(name)
         if joint in places and role in AXES and (other := found.get((places[joint], role))):
             raise CuedIdError(f"columns {other!r} and {name!r} name the same coordinate. Rename or remove one.")
         if joint in places:
-            found[places[joint], role if role in AXES else Role.STATE] = name
+            found[places[joint], role] = name
     points = np.full((len(table.cells), n_joints, 3), np.nan)
     states = np.full(points.shape[:2], Tracking.TRACKED, np.uint8)
     # Where only the hands have a plain "state", it says whether they are open or closed.
@@ -322,7 +321,9 @@ def _from_long(rows: Poses, options: ReadOptions) -> Poses:
     """Poses from rows that hold one joint each."""
     table = rows.table
     if not table.columns(Role.JOINT):
-        raise CuedIdError("no column names the joints. Use names such as HandLeft_X, or a column called joint.")
+        if not options.joints:
+            raise CuedIdError("no column names the joints. Add one called joint, or give their order with --joints.")
+        table.cells["joint"] = np.arange(len(table.cells)) % len(_trackers(options)[0].order)
     column = table.cells.pop(table.columns(Role.JOINT)[0]).astype("category")
     names = [joint_name(str(cell)) for cell in column.cat.categories]
     tracker, known = _place(table, set(names) - {""}, options)

@@ -189,6 +189,8 @@ def _interpret(poses: Poses, options: ReadOptions) -> Recording:
     followed = [bodies.follow_bodies(poses, seconds, scene, are_slots) for scene in scenes.values()]
     parts = [body.rows for scene in followed for body in scene]
     bodies.hide_frozen(poses, seconds, parts)
+    if 0 < len(undated := [rows[0] for rows in parts if np.isnan(moments[rows]).all()]) < len(parts):
+        date_doubt = f"line {table.cells.index[min(undated)]} has no date, where others have one. Fill it in."
     takes = _make_takes(poses, followed, seconds, np.full_like(moments, np.nan) if date_doubt else moments)
 
     of_person = defaultdict(list)

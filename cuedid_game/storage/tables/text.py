@@ -173,7 +173,7 @@ def _join_headers(above: Row, header: Row) -> Row:
         return header
     if len(_trim(above)) == 1 and len(joints) == len(firsts):  # the two rows have different separators
         above = [joints[firsts.index(place)] if place in firsts else "" for place in range(len(header))]
-    spread = accumulate(above + [""] * len(header), lambda left, cell: cell or left)
+    spread: Iterator[str] = accumulate(above + [""] * len(header), lambda left, cell: cell or left)
     return [
         f"{joint} {role}" if (role := meaning(cell).role) in (*AXES, Role.STATE, Role.CONFIDENCE) else cell or joint
         for joint, cell in zip(spread, header, strict=False)

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 
+from cuedid_game import read_recording
 from cuedid_game.skeleton import Joint
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.source import Scene
@@ -53,6 +54,21 @@ def headerless_rows(joints, times=None, states=None):
     values = joints if states is None else np.dstack([joints.astype(object), states])
     rows = [pose.ravel().tolist() for pose in values]
     return rows if times is None else [[time, *row] for time, row in zip(times, rows, strict=True)]
+
+
+def labelled_rows(names, *labels):
+    """A wide table with a take of 12 frames under each set of labels."""
+    rows = [[*cells, *row] for seed, cells in enumerate(labels) for row in wide_rows(movement(seed=seed))[1:]]
+    return [[*names, *wide_rows(movement())[0]], *rows]
+
+
+def assert_reads_as(path, joints, times=None):
+    recording = read_recording(path)
+    (clip,) = recording.clips
+    np.testing.assert_allclose(clip.joints, joints, atol=1e-9)
+    np.testing.assert_allclose(clip.times, seconds(len(joints)) if times is None else times, atol=2e-5)
+    assert recording.n_frames == len(joints)
+    return recording
 
 
 def sdk_body(pose, time, tracking_id=TRACKING_ID):

@@ -19,6 +19,7 @@ from tests.storage.tables.examples import (
     NAMES,
     STATE_WORDS,
     TRACKING_ID,
+    assert_reads_as,
     headerless_rows,
     long_rows,
     movement,
@@ -56,15 +57,6 @@ SPELLINGS = [
     lambda name, axis: f"joint{NAMES.index(name)}_{axis}",
 ]
 seeded = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-
-
-def assert_reads_as(path, joints, times=None):
-    recording = read_recording(path)
-    (clip,) = recording.clips
-    np.testing.assert_allclose(clip.joints, joints, atol=1e-9)
-    np.testing.assert_allclose(clip.times, seconds(len(joints)) if times is None else times, atol=2e-5)
-    assert recording.n_frames == len(joints)
-    return recording
 
 
 @st.composite
