@@ -8,7 +8,6 @@ from pathlib import Path
 from cuedid_game.app.feed import SOURCE_NAMES, trouble_text
 from cuedid_game.app.flows.framing import Framing, camera_choices
 from cuedid_game.app.loop import Script
-from cuedid_game.app.recordings import open_file
 from cuedid_game.app.station import Station
 from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Icon, Mood, Page
@@ -35,7 +34,7 @@ _ICONS = {SourceKind.POINTER: Icon.MOUSE, SourceKind.WEBCAM: Icon.WEBCAM}
 def open_source(spec: str, walkers: bool = False, rounds: int | None = 1) -> Source:
     """Open the source that a ``--source`` text names.
 
-    With ``walkers``, ``sim:1,2,3`` are people who walk by ``rounds`` times, and a file may hold a crowd.
+    With ``walkers``, ``sim:1,2,3`` are people who walk by ``rounds`` times.
     """
     return Spec.parse(spec).open(walkers, rounds, (lambda path: open_walks([path])) if walkers else _play_file)
 
@@ -46,7 +45,10 @@ def open_walks(paths: Sequence[Path]) -> RecordedWalkers:
 
 
 def _play_file(path: Path) -> Source:
-    session = open_file(path).session
+    """A session keeps its own tracking ids. Among a table's bodies, the lock finds the player as it would in a room."""
+    if not is_session_file(path):
+        return open_walks([path])
+    session = read_session(path).session
     return RecordedSource(session.track, session.header.source, session.header.camera)
 
 
@@ -54,7 +56,7 @@ def _read_bodies(path: Path) -> FileBodies:
     if is_session_file(path):
         session = read_session(path).session
         if not len(session.track):
-            raise CuedIdError(f"{path} holds no frames. Give a recording of someone walking.")
+            raise CuedIdError(f"{path} holds no frames. Give another recording.")
         return FileBodies(path, session.header.source, [("", session.track)], session.header.camera)
 
     from cuedid_game.storage.tables.reader import read_recording
@@ -63,7 +65,7 @@ def _read_bodies(path: Path) -> FileBodies:
     recording = read_recording(path)
     takes = [take for take in recording.takes if take.clip.states.any(axis=1).sum() >= FEWEST_FRAMES]
     if not takes:
-        raise CuedIdError(f"{path} shows no body for {FEWEST_FRAMES} frames or more. Give a recording of a walk.")
+        raise CuedIdError(f"{path} shows no body for {FEWEST_FRAMES} frames or more. Give a longer recording.")
     return FileBodies(path, choose_kind(recording), [(take.body, Track.from_clip(take.clip)) for take in takes])
 
 

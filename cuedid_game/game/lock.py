@@ -42,11 +42,11 @@ class Presence:
 
     def __init__(self, body: Body, time_s: float) -> None:
         self.body = body
-        self.has_moved = self.is_walking = self.is_furniture = False
+        self.has_moved = self.is_stepping = self.is_furniture = False
         self.reached_s = -math.inf
         self.ignored_s = 0.0
         self.seen_s = self._first_s = self._calm_s = time_s
-        self._first_place = self._place
+        self._first_place = self._stood_at = self._place
         self._trail = deque([(time_s, self._first_place)])
         self._ends = self._usual_ends = self._limb_ends()
 
@@ -60,6 +60,11 @@ class Presence:
     def is_still(self) -> bool:
         return not self.has_moved and self.seen_s - self._first_s > STILL_S
 
+    @property
+    def is_walking(self) -> bool:
+        """Whether it has been stepping for farther than anyone shuffles."""
+        return self.is_stepping and math.dist(self._place, self._stood_at) > MOVED_M
+
     def reached_within(self, seconds: float) -> bool:
         return self.seen_s - self.reached_s < seconds
 
@@ -69,7 +74,8 @@ class Presence:
         trail.append((time_s, place))
         while len(trail) > 2 and trail[1][0] <= time_s - PACE_S:
             trail.popleft()
-        self.is_walking = math.dist(place, trail[0][1]) > WALKING_M_PER_S * max(time_s - trail[0][0], PACE_S)
+        self.is_stepping = math.dist(place, trail[0][1]) > WALKING_M_PER_S * max(time_s - trail[0][0], PACE_S)
+        self._stood_at = self._stood_at if self.is_stepping else trail[0][1]
         self.ignored_s += cued * step_s
         if self._reaches(step_s):
             self.reached_s, self.ignored_s = time_s, 0.0
@@ -95,7 +101,7 @@ class Presence:
         self._ends = np.where(np.isnan(ends), self._ends, ends)
         away = np.where(np.isnan(ends), 0, ends - usual)
         self._usual_ends = usual + away * min(step_s / LATELY_S, 1)
-        if self.is_walking or not (_lengths(away) > REACH_M).any():
+        if self.is_stepping or not (_lengths(away) > REACH_M).any():
             self._calm_s = self.seen_s
         return self.seen_s - self._calm_s >= REACH_S
 
@@ -203,7 +209,7 @@ def in_view(points: np.ndarray, camera: Camera) -> np.ndarray:
 
 
 def _takes_over(rival: Presence, held: Presence, hold: bool, cued: bool) -> bool:
-    if rival.is_walking or rival.is_still:
+    if rival.is_stepping or rival.is_still:
         return False
     plays = rival.reached_within(LATELY_S)
     if plays and (held.is_still or (cued and not hold and held.ignored_s > IGNORING_S)):

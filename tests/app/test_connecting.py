@@ -9,16 +9,21 @@ import pytest
 
 from cuedid_game.app.connecting import Connector
 from cuedid_game.app.flows import framing
+from cuedid_game.app.flows.enrol import enrol
+from cuedid_game.app.flows.walk_enrol import enrol_walk
 from cuedid_game.app.station import Orders, Station
 from cuedid_game.app.study import read_study
+from cuedid_game.skeleton import Joint
 from cuedid_game.sources.registry import POINTER, WEBCAM, Spec
+from cuedid_game.sources.simulated.walkers import SimulatedWalkers
 from cuedid_game.sources.source import SourceError
 from cuedid_game.sources.webcam.capture import NO_CAMERA, Controls, Snapshot
 from cuedid_game.sources.webcam.source import WebcamSource
 from cuedid_game.storage.store import Store
+from tests import figures
 from tests.sources.clocks import ManualClock
 from tests.sources.test_webcam import pose_of, standing
-from tests.venue import Room, Visitor
+from tests.venue import Room, Visitor, visiting
 
 
 class Cameras:
@@ -132,3 +137,44 @@ def test_a_guard_decides_whether_a_source_in_trouble_is_given_up(tmp_path, allow
         visitor.press("How would", "Mouse")
         visitor.until(lambda view: visitor.now_s > 2)
         assert visitor.station.done == allowed
+
+
+@pytest.mark.parametrize("head_start_s", [0, 10])
+def test_a_dummy_that_was_there_first_leaves_the_enrolment_to_the_player(tmp_path, head_start_s):
+    room = Room()
+    noise, questions = np.random.default_rng(0), []
+
+    def flow(station, connector):
+        yield from connector.connect(station, "kinect")
+        while station.loop.clock_s < head_start_s:
+            yield
+        room.enter(1, place=(0.5, 2.9))
+        return (yield from enrol(station, "Ada", "self"))
+
+    with visiting(tmp_path, flow, lambda spec: room) as visitor:
+        while not visitor.station.done:
+            joints = figures.standing(x=0, z=2.8) + noise.normal(0, 0.004, (25, 3))
+            room.bystanders, visitor.now_s = (figures.body(joints, tracking_id=5),), visitor.now_s + 0.1
+            visitor.advance(visitor.now_s)
+            if visitor.view.page and visitor.view.page.choices:
+                questions.append(visitor.view.page.title)
+                visitor.press("Is this still Ada?", "Yes")
+        enrolled = visitor.station.loop.result
+    assert (enrolled.n_responses, len(questions) <= 1) == (15, True)
+    assert np.nanmin(enrolled.session.track.joints[:, Joint.SPINE_BASE, 0]) > 0.25
+
+
+def test_neither_a_dummy_nor_someone_who_shuffles_blocks_a_walk_enrolment(tmp_path):
+    class Hall(SimulatedWalkers):
+        def poll(self, scene):
+            frame = super().poll(scene)
+            shuffling = figures.standing(x=-1.5 + 0.15 * np.sin(3 * frame.time_s), z=4)
+            others = figures.body(figures.standing(x=2, z=4.2), 998), figures.body(shuffling, 999)
+            return replace(frame, bodies=(*others, *frame.bodies))
+
+    def flow(station, connector):
+        yield from connector.connect(station, "sim:1")
+        yield from enrol_walk(station, "Ada", "self")
+
+    with visiting(tmp_path, flow, lambda spec: Hall([1], day=0, rounds=None)) as visitor:
+        assert visitor.page("I know your walk now")

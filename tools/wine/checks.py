@@ -2,33 +2,39 @@
 
 import ctypes
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
-from cuedid_game.sources.kinect.definitions import NO_SDK
 from typer.testing import CliRunner
 
 from cuedid_game.app.connecting import open_source
+from cuedid_game.app.feed import Feed
 from cuedid_game.cli.main import app
+from cuedid_game.game.rules import LONGEST_GAP_S
 from cuedid_game.skeleton import Body, Frame, Joint, Tracking
-from cuedid_game.sources.kinect import source as kinect
+from cuedid_game.sources import kinect
+from cuedid_game.sources.live import LiveSource, Worker
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.source import Scene
 from cuedid_game.storage.store import Store
-from tests.sources.clocks import ManualClock
-from tools.wine.fake import FakeKinect
+from tests.sources.clocks import Inline, ManualClock
+from tools.wine.fake import FakeKinect, read_running_fake
 
-POLL = kinect.KinectSource.poll
+POLL = LiveSource.poll
 
 
 @pytest.fixture
-def fake():
-    """A plugged-in sensor. Afterwards it must be closed, with every object released exactly once."""
+def fake(monkeypatch):
+    """A plugged-in sensor, read in this process. Afterwards it must be closed, with every object released once."""
+    monkeypatch.setattr(kinect, "Worker", lambda work: Inline(work()))
     fake = FakeKinect.load()
     ctypes.memset(ctypes.addressof(fake), 0, ctypes.sizeof(fake))
     fake.plugged = True
@@ -43,7 +49,7 @@ def clock():
 
 @pytest.fixture
 def source(fake, clock):
-    source = kinect.KinectSource(clock=clock)
+    source = kinect.kinect_source(lambda: Inline(kinect.read_kinect(clock=clock)), clock)
     yield source
     source.close()
 
@@ -86,6 +92,40 @@ def test_impossible_joints_and_a_missing_floor_are_not_passed_on(fake, source):
     assert frame.floor is None
 
 
+def test_legs_below_the_view_arrive_as_guesses_and_reach_the_game_unseen(fake, source):
+    fake.show(SimulatedPlayer(1, 0, place=(0, 1.3), sensor=Sensor(height_m=1.4)).poll(Scene()))
+    assert fake.slots[-1].joints[Joint.ANKLE_LEFT].state == Tracking.INFERRED
+    (body,) = next(Feed(source).frames(0, Scene)).bodies
+    assert (body.states[Joint.ANKLE_LEFT], body.states[Joint.HEAD]) == (Tracking.UNSEEN, Tracking.TRACKED)
+
+
+def test_one_failed_frame_is_skipped_and_restarts_are_given_their_cure(fake, source, watch):
+    player = SimulatedPlayer(1, 0)
+    watch(1, player)
+    fake.failure = 0x80004005
+    frames = watch(0.04, player)
+    fake.failure = 0
+    assert all(frame.signal for frame in frames + watch(1, player))
+    for plugged in (False, True, False):
+        fake.plugged = plugged
+        watch(3, player)
+    assert source.trouble == kinect.RESTARTING
+
+
+def test_no_frame_is_lost_while_a_call_holds_pythons_lock():
+    """A call through PyDLL holds the lock, as pygame's does while its window is dragged."""
+    with closing(kinect.kinect_source(partial(Worker, read_running_fake))) as source:
+        feed, frames = Feed(source), []
+        while not frames:
+            frames += [frame for frame in feed.frames(0, Scene) if frame.signal]
+        ctypes.PyDLL("kernel32").Sleep(3000)
+        while len(frames) < 120:
+            frames += feed.frames(0, Scene)
+    assert all(frame.bodies for frame in frames)
+    assert np.diff([frame.time_s for frame in frames]).max() < LONGEST_GAP_S
+    assert feed.lock.player == 1
+
+
 def test_a_minute_of_frames_holds_only_the_sensor_and_its_reader(fake, watch):
     began = time.perf_counter()
     assert len(watch(60, SimulatedPlayer(1, 0))) == 1800
@@ -95,7 +135,7 @@ def test_a_minute_of_frames_holds_only_the_sensor_and_its_reader(fake, watch):
 
 def test_no_sensor_is_told_and_one_plugged_in_later_is_found(fake, source, watch):
     fake.plugged = False
-    frames = watch(40)
+    frames = watch(kinect.FIRMWARE_S + 5)
     assert frames
     assert not any(frame.signal for frame in frames)
     assert source.trouble == kinect.NO_SENSOR
@@ -122,7 +162,7 @@ def test_a_failing_driver_is_told_and_reopened(fake, source, watch):
     watch(1, player)
     fake.failure = 0x80004005
     watch(3, player)
-    assert "0x80004005" in source.trouble.text
+    assert "0x80004005" in str(source.trouble)
     fake.failure = 0
     assert watch(2, player)[-1].bodies
 
@@ -163,7 +203,7 @@ def cuedid(fake, monkeypatch, tmp_path):
 
     def run(*arguments, seed=1, day=0, unplugged_s=(0, 0)):
         room = Room(fake, seed, day, unplugged_s)
-        monkeypatch.setattr(kinect.KinectSource, "poll", lambda source, scene: room.poll(source, scene))
+        monkeypatch.setattr(LiveSource, "poll", lambda source, scene: room.poll(source, scene))
         result = CliRunner().invoke(app, [*arguments, "--data", str(tmp_path), "--json"], catch_exceptions=False)
         return json.loads(result.stdout)
 
@@ -188,12 +228,14 @@ def test_the_doctor_passes_a_working_sensor(cuedid):
 
 
 @pytest.mark.parametrize(
-    ("before", "message"),
-    [("pass", NO_SDK), ("from tools.wine.fake import FakeKinect; FakeKinect.load()", kinect.NO_SENSOR.text)],
+    ("at_start", "message"),
+    [("", kinect.NO_SDK), ("import os; os.add_dll_directory(os.environ['FAKE_KINECT_FOLDER'])", kinect.NO_SENSOR.text)],
     ids=["no SDK", "no sensor"],
 )
-def test_a_fresh_process_says_what_is_missing(tmp_path, before, message):
-    program = f"{before}; from cuedid_game.cli.main import main; main()"
+def test_a_fresh_process_says_what_is_missing(tmp_path, at_start, message):
+    (tmp_path / "sitecustomize.py").write_text(at_start)  # The sensor's own process must find the driver too.
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     arguments = ["enroll", "Ada", "--consent", "--headless", "--source", "kinect", "--data", tmp_path, "--json"]
-    result = subprocess.run([sys.executable, "-c", program, *arguments], input="", capture_output=True, text=True)
+    command = [sys.executable, "-m", "cuedid_game", *arguments]
+    result = subprocess.run(command, env=environment, input="", capture_output=True, text=True)
     assert (result.returncode, json.loads(result.stdout)) == (1, {"error": message})
