@@ -5,10 +5,9 @@ player's right at +x. NaN marks a joint that was not seen.
 """
 
 from cuedid_game.skeleton.clip import Clip, Hit, LabelledClips
-from cuedid_game.skeleton.frame import Body, Floor, Frame, SourceKind
-from cuedid_game.skeleton.geometry import level, project
+from cuedid_game.skeleton.frame import Body, Frame, SourceKind, Track
+from cuedid_game.skeleton.geometry import Floor, level, project
 from cuedid_game.skeleton.joints import KINECT_V1, KINECT_V2, LAYOUTS, LIMB_JOINTS, Joint, Layout, Limb, Tracking
-from cuedid_game.skeleton.track import Track
 
 __all__ = [
     "KINECT_V1",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton.frame import Floor
+from cuedid_game.skeleton.geometry import Floor
 from cuedid_game.skeleton.joints import LAYOUTS, Limb, Tracking
 
 

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from cuedid_game.skeleton.frame import Floor
+Floor = tuple[float, float, float, float]
+"""The floor plane in camera space: its upward unit normal, then the sensor's height above it in metres."""
 
 
 def levelling(floor: Floor | None) -> np.ndarray:

@@ -10,11 +10,11 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.database import UNDECODABLE, DamageError, StoreError, private_file
-from cuedid_game.storage.erasure import DRAFT, Fate, buried, mask_names, possible_players
+from cuedid_game.storage.erasure import DRAFT, Removal, buried, mask_names, possible_players
 from cuedid_game.storage.people import SHORT_ID, Consent, Person
 from cuedid_game.storage.schema import digest
 from cuedid_game.storage.session_file import Contents, read_session
-from cuedid_game.storage.sessions import Hold, Labels, SessionInfo
+from cuedid_game.storage.sessions import Hold, SessionInfo, SessionLabels
 from cuedid_game.storage.store import FILE_NAME, Store
 
 MAX_BACKUP_BYTES = 100_000_000_000
@@ -140,7 +140,7 @@ def import_session(store: Store, path: Path, person_id: str | None = None) -> Me
     file, merge = read_session(path), Merge()
     session_id, player = file.session.header.id, file.contents.player
     with store.db.writing():
-        if buried(store.db, Fate.FORGOTTEN, [session_id, file.player]):
+        if buried(store.db, Removal.FORGOTTEN, [session_id, file.player]):
             raise CuedIdError(f"{path} holds a session of someone who was forgotten here. Delete the file.")
         if store.sessions.has(session_id):
             here = store.sessions.info(session_id)
@@ -166,7 +166,7 @@ class _Merging:
         self._people = {person.id: person for person in people}
         self._enrolled = set(store.people.names())
         self._restoring = not self._enrolled and not store.db.rows("SELECT 1 FROM sqlite_sequence")
-        self._forgotten = buried(store.db, Fate.FORGOTTEN, self._people)
+        self._forgotten = buried(store.db, Removal.FORGOTTEN, self._people)
 
     def run(self) -> None:
         for person in self._people.values():
@@ -224,9 +224,9 @@ class _Merging:
         store, merge = self._store, self._merge
         if store.sessions.has(info.id):
             self._update_session(info)
-        elif buried(store.db, Fate.FORGOTTEN, [info.id, *possible_players(self._other, info)]):
+        elif buried(store.db, Removal.FORGOTTEN, [info.id, *possible_players(self._other, info)]):
             merge.n_forgotten += 1
-        elif not self._bring_back and buried(store.db, Fate.DELETED, [info.id]):
+        elif not self._bring_back and buried(store.db, Removal.DELETED, [info.id]):
             merge.n_deleted += 1
         else:
             session = self._other.recordings.load(info.number)
@@ -256,9 +256,9 @@ class _Merging:
         store = self._store
         digests = {row["digest"] for row in self._other.db.rows("SELECT digest FROM tombstones")}
         names, numbers = store.people.names().items(), store.db.rows("SELECT id, number FROM sessions")
-        self._merge.forgotten_there = [name for one, name in names if digest(Fate.FORGOTTEN, one) in digests]
-        self._merge.deleted_there = [number for one, number in numbers if digest(Fate.DELETED, one) in digests]
-        for new in digests - {digest(fate, one) for one in _ids_in(store) for fate in Fate}:
+        self._merge.forgotten_there = [name for one, name in names if digest(Removal.FORGOTTEN, one) in digests]
+        self._merge.deleted_there = [number for one, number in numbers if digest(Removal.DELETED, one) in digests]
+        for new in digests - {digest(removal, one) for one in _ids_in(store) for removal in Removal}:
             store.db.change("INSERT OR IGNORE INTO tombstones VALUES (?)", new)
 
     def _take_exports(self) -> None:
@@ -330,7 +330,7 @@ def _hold_if_adding(store: Store, session_id: str, enrolled: set[str], merge: Me
         merge.held.append(session_id)
 
 
-def _labels(contents: Contents, person_id: str | None) -> Labels:
+def _labels(contents: Contents, person_id: str | None) -> SessionLabels:
     player = contents.player
     if person_id:
         filed = contents.confirmed or contents.header.purpose != Purpose.IDENTIFICATION
@@ -339,7 +339,7 @@ def _labels(contents: Contents, person_id: str | None) -> Labels:
         person = player.id if player and player.basis == "filed" else None
         truth = player.id if player and player.basis == "truth" else STRANGER if contents.stranger else None
     confirmed, day = contents.confirmed and bool(person), contents.day.isoformat()
-    return Labels(day=day, person=person, truth=truth, confirmed=confirmed, excluded=contents.excluded)
+    return SessionLabels(day=day, person=person, truth=truth, confirmed=confirmed, excluded=contents.excluded)
 
 
 def _file_of(path: Path) -> Path:

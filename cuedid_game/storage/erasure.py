@@ -32,7 +32,7 @@ SHORTEST_PART = 3
 """A name, or a word of one, that is at least this long is looked for inside other words too."""
 
 
-class Fate(StrEnum):
+class Removal(StrEnum):
     """How an id left the store. A deleted session may be asked back; what was forgotten stays out for good."""
 
     FORGOTTEN = "forgotten"
@@ -153,20 +153,20 @@ def expire(store: "Store", days: float) -> Expired:
     return replace(expired, traces=[replace(traces, scrubbed=scrubbed) for traces in erased])
 
 
-def bury(db: Database, fate: Fate, ids: Iterable[str]) -> None:
+def bury(db: Database, removal: Removal, ids: Iterable[str]) -> None:
     with db.writing() as connection:
-        connection.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", ([digest(fate, one)] for one in ids))
+        connection.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", ([digest(removal, one)] for one in ids))
 
 
 def unbury(db: Database, session_id: str) -> None:
-    db.change("DELETE FROM tombstones WHERE digest = ?", digest(Fate.DELETED, session_id))
+    db.change("DELETE FROM tombstones WHERE digest = ?", digest(Removal.DELETED, session_id))
 
 
-def buried(db: Database, fate: Fate, ids: Iterable[str | None]) -> set[str]:
-    """Those of ``ids`` that have met this fate."""
+def buried(db: Database, removal: Removal, ids: Iterable[str | None]) -> set[str]:
+    """Those of ``ids`` that were removed in this way."""
     with db.reading() as connection:
         query = "SELECT 1 FROM tombstones WHERE digest = ?"
-        return {one for one in set(ids) if one and connection.execute(query, [digest(fate, one)]).fetchone()}
+        return {one for one in set(ids) if one and connection.execute(query, [digest(removal, one)]).fetchone()}
 
 
 def without(posterior: dict[str, float], forgotten: Collection[str]) -> dict[str, float]:
@@ -222,7 +222,7 @@ def _erase_person(store: "Store", person_id: str) -> Traces:
         _erase_mentions(db, person.id)
         mask_names(store.db, [person.name, *store.people.former_names(person.id)])
         db.execute("DELETE FROM people WHERE id = ?", [person.id])
-        bury(store.db, Fate.FORGOTTEN, ids)
+        bury(store.db, Removal.FORGOTTEN, ids)
         db.execute("UPDATE state SET scrub_due = 1")
     return replace(traces, drafts=removed, possible_exports=sorted({*traces.possible_exports, *stuck}))
 
@@ -253,6 +253,7 @@ def _remove_drafts(store: "Store") -> tuple[list[str], list[str]]:
             stuck.append(str(draft))
         else:
             store.db.change("DELETE FROM exports WHERE subject = ? AND path = ?", DRAFT, str(draft))
-    for (path,) in store.db.rows("SELECT DISTINCT path FROM exports"):  # CuedId 0.1.0 logged no drafts
+    stuck += map(str, store.path.parent.glob(f"*{DRAFT_SUFFIX}"))  # CuedId 0.1.0 logged no drafts
+    for (path,) in store.db.rows("SELECT DISTINCT path FROM exports"):
         stuck += map(str, Path(path).parent.glob(f"{glob.escape(Path(path).name)}.*{DRAFT_SUFFIX}"))
     return removed, stuck

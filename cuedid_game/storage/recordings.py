@@ -17,9 +17,9 @@ from cuedid_game.game.records import Header, Input, Purpose, Session, Trial
 from cuedid_game.recognition.verdict import Verdict
 from cuedid_game.skeleton import KINECT_V1, LAYOUTS, Clip, SourceKind, Track
 from cuedid_game.storage.database import UNDECODABLE, DamageError, Database, StoreError
-from cuedid_game.storage.erasure import WITHHELD, Fate, buried, unbury, without
+from cuedid_game.storage.erasure import WITHHELD, Removal, buried, unbury, without
 from cuedid_game.storage.people import People, utc_text
-from cuedid_game.storage.sessions import Hold, Labels, Ref, SessionInfo, Sessions
+from cuedid_game.storage.sessions import Hold, Ref, SessionInfo, SessionLabels, Sessions
 
 if TYPE_CHECKING:
     from cuedid_game.storage.store import Store
@@ -82,7 +82,7 @@ class Recordings:
     def finish(self, session_id: str, verdict: Verdict | None = None) -> None:
         """Close a session. One whose player has been forgotten in the meantime is deleted instead."""
         with self._db.writing():
-            if verdict and buried(self._db, Fate.FORGOTTEN, [verdict.person]):
+            if verdict and buried(self._db, Removal.FORGOTTEN, [verdict.person]):
                 if not self._sessions.info(session_id).identity:
                     self._sessions.delete(session_id)
                     return
@@ -99,7 +99,7 @@ class Recordings:
             self._fill(session)
         return number
 
-    def adopt(self, session: Session, labels: Labels, number: int | None = None) -> None:
+    def adopt(self, session: Session, labels: SessionLabels, number: int | None = None) -> None:
         """Store a session from elsewhere, in place of any copy that is here, under ``number`` or the next one."""
         with self._db.writing() as db:
             db.execute("DELETE FROM sessions WHERE id = ?", [session.header.id])
@@ -221,7 +221,9 @@ class Recordings:
 
     def _write_trials(self, db: sqlite3.Connection, number: int, trials: Sequence[Trial]) -> None:
         # A game that began before someone was forgotten still has them in its posterior.
-        forgotten = buried(self._db, Fate.FORGOTTEN, (person for trial in trials for person in trial.posterior or ()))
+        forgotten = buried(
+            self._db, Removal.FORGOTTEN, (person for trial in trials for person in trial.posterior or ())
+        )
         for trial in trials:
             record = trial.model_dump_json(exclude={"posterior"})
             posterior = None if trial.posterior is None else json.dumps(without(trial.posterior, forgotten))

@@ -109,6 +109,8 @@ _VERSION_2 = (
     """INSERT OR IGNORE INTO tombstones SELECT digest('deleted', subject) FROM exports
         WHERE subject NOT IN (SELECT id FROM people UNION SELECT id FROM sessions)""",
     *_TRIGGERS,
+    """CREATE TRIGGER walk_recorded AFTER UPDATE OF n_frames ON sessions WHEN new.in_gallery AND new.purpose = 'walk'
+        BEGIN UPDATE state SET revision = revision + 1; END""",
 )
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
@@ -117,6 +119,6 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (_VERSION_1, _VERSION_2)
 VERSION = len(MIGRATIONS)
 
 
-def digest(fate: str, some_id: str) -> str:
+def digest(removal: str, some_id: str) -> str:
     """The tombstone of an id that was "forgotten" or "deleted". It recognises the id and gives nothing away."""
-    return hashlib.sha256(f"{fate} {some_id}".encode()).hexdigest()
+    return hashlib.sha256(f"{removal} {some_id}".encode()).hexdigest()

@@ -12,7 +12,7 @@ from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.database import UNDECODABLE, DamageError, Database
-from cuedid_game.storage.erasure import Fate, bury
+from cuedid_game.storage.erasure import Removal, bury
 from cuedid_game.storage.people import SHORT_ID, Consent, People, clean_text
 
 Ref = str | int
@@ -43,7 +43,7 @@ class Hold:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Labels:
+class SessionLabels:
     """What is known about a session apart from its recording.
 
     ``person`` is the id that it is filed under, which is only a claim while it is ``held``. ``truth`` is the id (or
@@ -63,7 +63,7 @@ class Labels:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SessionInfo(Labels):
+class SessionInfo(SessionLabels):
     """A session without its frames. ``n_responses`` counts the usable trials. For the rest, see `Header`."""
 
     id: str
@@ -266,10 +266,10 @@ class Sessions:
                 db.execute("DELETE FROM exports WHERE subject = ?", [row["id"]])
             db.execute("UPDATE sessions SET retired_by = NULL WHERE retired_by = ?", [row["id"]])
             db.execute("DELETE FROM sessions WHERE number = ?", [number])
-            bury(self._db, Fate.DELETED, [row["id"]])
+            bury(self._db, Removal.DELETED, [row["id"]])
 
-    def set_labels(self, ref: Ref, labels: Labels) -> None:
-        self.label(ref, **{field.name: getattr(labels, field.name) for field in fields(Labels)})
+    def set_labels(self, ref: Ref, labels: SessionLabels) -> None:
+        self.label(ref, **{field.name: getattr(labels, field.name) for field in fields(SessionLabels)})
 
     def label(self, ref: Ref, **columns: object) -> None:
         """Set columns of a session's row, with no check. This is for the store's own parts."""

@@ -8,6 +8,7 @@ from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.backup import write_backup
 from cuedid_game.storage.erasure import forget
+from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
 from tests.storage.examples import CONSENT, SIMULATED, enrol, identify, make_session, make_track, make_trial
 
@@ -99,6 +100,9 @@ def test_the_revision_moves_with_the_gallery_and_only_with_it(store):
         lambda: store.sessions.relabel(visit, bob),
         lambda: store.sessions.unconfirm(visit),
         lambda: store.recordings.append(enrolment, make_track(0), [make_trial(0, flaw=Flaw.REDONE)]),
+        lambda: store.recordings.save(replace(make_session(Purpose.WALK), trials=()), ada),
+        lambda: store.sessions.hold(enrolment, Hold("in doubt")),
+        lambda: store.sessions.approve(enrolment),
         lambda: store.people.rename(ada, "Ada L"),
         lambda: store.sessions.delete(enrolment),
         lambda: forget(store, ada),
