@@ -6,6 +6,7 @@ All of it is a function of the time, so a replay can pause and seek through it.
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from cuedid_game.game.records import Result, Trial
 from cuedid_game.skeleton import project
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.stage import Viewport
-from cuedid_game.ui.theme import AMBER, BLUE, CYAN, EMBER, GOLD, MINT, MIST, RED, ROSE, VIOLET, WHITE, Colour, mix, ramp
+from cuedid_game.ui.theme import BLUE, CYAN, EMBER, GOLD, MINT, MIST, RED, ROSE, VIOLET, WHITE, Colour, mix, ramp
 
 N_ROCKS = 3
 N_TURNS = 60
@@ -148,6 +149,16 @@ def draw_fate(canvas: Canvas, viewport: Viewport, fate: Fate, time_s: float) -> 
         _draw_words(canvas, f"+{number(fate.points)}", mix(LOOKS[kind].bright, WHITE, 0.2), centre, radius, age)
 
 
+def draw_fireworks(canvas: Canvas, age_s: float) -> None:
+    """Bursts to the left and right of the player, one after another."""
+    kinds = cycle((AsteroidKind.ROCK, AsteroidKind.ICE, AsteroidKind.TWIN))
+    for index, (kind, (across, down, size)) in enumerate(zip(kinds, _SPARKS[:7], strict=False)):
+        if 0 < (age := (age_s - 0.17 * index) / AFTERMATH_S) < 1:
+            x = 0.5 + (0.15 + 0.22 * across) * (-1) ** index
+            centre = Vector2(x * canvas.rect.width, (0.3 + 0.4 * down) * canvas.rect.height)
+            _draw_sparks(canvas, centre, 45 + 20 * size, LOOKS[kind], index, age)
+
+
 def _age(end_s: float, time_s: float) -> float | None:
     """How much of the aftermath has passed, from 0 to 1, or None outside it."""
     return max(time_s - end_s, 0) / AFTERMATH_S if -_EARLY_S < time_s - end_s < AFTERMATH_S else None
@@ -212,12 +223,9 @@ def _draw_danger(canvas: Canvas, viewport: Viewport, mine: Asteroid, time_s: flo
     canvas.ring(centre, radius * _SPIKES, RED, 5)
 
 
-def _draw_breaking(
-    canvas: Canvas, centre: Vector2, radius: float, kind: AsteroidKind, variant: int, age: float
-) -> None:
-    """A flash, a ring, sparks, and the asteroid's own pieces."""
-    look = LOOKS[kind]
-    canvas.glow(centre, radius * 4.5, AMBER if kind == AsteroidKind.ROCK else look.deep, 1 - 2.2 * age)
+def _draw_sparks(canvas: Canvas, centre: Vector2, radius: float, look: Look, variant: int, age: float) -> None:
+    """A flash, a ring, and sparks that fall as they cool."""
+    canvas.glow(centre, radius * 4.5, _cooled(look, 0.6), 1 - 2.2 * age)
     if age < 0.3:
         ring = mix(WHITE, look.deep, age / 0.3)
         canvas.ring(centre, radius * (1 + 3 * ramp(age / 0.3)), ring, 9 * (1 - age / 0.3))
@@ -228,6 +236,12 @@ def _draw_breaking(
             head, tail = (centre + path * ramp(t) + (0, radius * t * t) for t in (spent, max(0.0, spent - 0.09)))
             canvas.thread([tail, head], _cooled(look, round(spent, 1)), 5 * (1 - spent))
             canvas.glow(head, 18, look.deep, 1 - spent)
+
+
+def _draw_breaking(
+    canvas: Canvas, centre: Vector2, radius: float, kind: AsteroidKind, variant: int, age: float
+) -> None:
+    _draw_sparks(canvas, centre, radius, LOOKS[kind], variant, age)
     if kind == AsteroidKind.HEART:
         canvas.badge("heart", centre - (0, 40 * age), radius * (2.3 + round(8 * ramp(age)) / 4), max(0.0, 1 - 2 * age))
         return

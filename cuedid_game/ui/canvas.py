@@ -111,6 +111,14 @@ class Canvas:
     def bar(self, rect: FRect, colour: Colour) -> None:
         pygame.draw.rect(self.surface, colour, [round(length * self.scale) for length in rect], 0, self.pixels(3))
 
+    def column(self, rect: FRect, top: Colour, foot: Colour) -> None:
+        """A rectangle that shades from one colour to another."""
+        ends = Surface((1, 2), 0, 32)
+        ends.set_at((0, 0), top)
+        ends.set_at((0, 1), foot)
+        strip = pygame.transform.smoothscale(ends, (1, self.pixels(rect.height)))
+        self.place(pygame.transform.scale(strip, (self.pixels(rect.width), strip.height)), topleft=rect.topleft)
+
     def disc(self, centre: Point, radius: float, colour: Colour) -> None:
         pygame.draw.aacircle(self.surface, colour, Vector2(centre) * self.scale, max(1.0, radius * self.scale))
 

@@ -8,13 +8,14 @@ from cuedid_game.app.arcade_view import ArcadeView, Card, Headline, ResultsCard,
 from cuedid_game.app.texts import N_, _, ngettext, number
 from cuedid_game.app.view import Hud
 from cuedid_game.game.arcade.round import COMBO_HITS, FULL_SHIELD, MOST_MULTIPLIER, N_STARS, RoundScore
-from cuedid_game.game.arcade.waves import WAVE_S, WAVES
-from cuedid_game.ui.asteroids import draw_kind
+from cuedid_game.game.arcade.waves import ROUND_S, WAVE_S, WAVES
+from cuedid_game.ui.asteroids import draw_fireworks, draw_kind
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import (
     AMBER,
     BLUE,
     CYAN,
+    EMBER,
     GOLD,
     MINT,
     MIST,
@@ -69,6 +70,8 @@ def draw_round_hud(canvas: Canvas, arcade: ArcadeView, time_s: float) -> None:
     if arcade.score.streak >= 2:
         since_s = time_s - arcade.fates[-1].time_s if arcade.fates else math.inf
         _draw_combo(canvas, arcade.score, Vector2(line.right - 56, line.bottom + 66), since_s)
+    if arcade.headline and arcade.clock_s >= ROUND_S and arcade.shield:
+        draw_fireworks(canvas, arcade.headline.age_s)
     if arcade.headline:
         _draw_headline(canvas, arcade.headline, time_s)
 
@@ -193,7 +196,7 @@ def _draw_headline(canvas: Canvas, headline: Headline, time_s: float) -> None:
 def _draw_results(canvas: Canvas, frame: FRect, card: ResultsCard, age_s: float) -> None:
     for index in range(N_STARS):
         centre, size = Vector2(frame.centerx + (index - 1) * 190, frame.top + 108 - 14 * (index == 1)), 160
-        landed = (age_s - star_lands_s(index)) / 0.35
+        landed = (age_s - 0.7 - 0.4 * index) / 0.35
         canvas.badge("no-star", centre, size)
         if index < card.stars and landed > 0:
             canvas.glow(centre, 100, AMBER, 0.9)
@@ -218,11 +221,6 @@ def _draw_results(canvas: Canvas, frame: FRect, card: ResultsCard, age_s: float)
                 canvas.bar(FRect(track.topleft, (track.width * share * shown, track.height)), colour)
 
 
-def star_lands_s(index: int) -> float:
-    """How long after the results appear each star does."""
-    return 0.7 + 0.4 * index
-
-
 def _draw_scoreboard(canvas: Canvas, frame: FRect, card: ScoreboardCard, age_s: float) -> None:
     pitch = min(frame.width / max(len(card.columns), 1), 260)
     left = frame.centerx - pitch * len(card.columns) / 2
@@ -231,11 +229,10 @@ def _draw_scoreboard(canvas: Canvas, frame: FRect, card: ScoreboardCard, age_s: 
         if (shown := ramp((age_s - 0.3 - 0.08 * index) / 0.7)) <= 0:
             continue
         leads, x = column.points == most > 0, left + (index + 0.5) * pitch
-        colour = GOLD if leads else CYAN if column.is_latest else mix(BLUE, CYAN, 0.3)
+        colour = GOLD if leads else CYAN if column.is_latest else mix(BLUE, WHITE, 0.4)
         height = 6 + 215 * shown * column.points / max(most, 1)
         bar = FRect(0, 0, pitch * 0.66, height).move_to(midbottom=(x, frame.bottom - 66))
-        canvas.bar(bar, colour)
-        canvas.bar(bar.inflate(-8, -8), mix(NAVY, colour, 0.35))
+        canvas.column(bar, colour, EMBER if leads else mix(NAVY, BLUE, 0.5))
         points = canvas.text(number(column.points), 46, colour, width=pitch - 12, bold=True, midbottom=bar.midtop)
         if leads:
             canvas.badge("star", (x, points.top - 20), 56, shown)

@@ -2,9 +2,10 @@
 
     python -m tools.benchmarks.frames [--people 22] [--visits 2]
 
-Simulated players enrol, are identified and are greeted, in real time and with the operator's panel showing. A frame's
-work is the wall time of everything but the sleep before the next frame. With no display, SDL's dummy driver is used,
-which leaves out the copy to the screen.
+Simulated players enrol, are identified and are greeted, in real time and with the operator's panel showing. Then one
+plays the round's busiest wave at the hardest difficulty, standing and in upper-body mode, which is drawn larger, and
+stays for the results. A frame's work is the wall time of everything but the sleep before the next frame. With no
+display, SDL's dummy driver is used, which leaves out the copy to the screen.
 """
 
 import argparse
@@ -19,10 +20,18 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from cuedid_game.app.arcade_view import ResultsCard
 from cuedid_game.app.flows.enrol import enrol, enrolled_page
 from cuedid_game.app.flows.identify import identify, verdict_page
+from cuedid_game.app.flows.play import points_text, show_ending
+from cuedid_game.app.live_round import LiveRound
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
+from cuedid_game.app.view import Mood, Page
+from cuedid_game.game.arcade.round import Round
+from cuedid_game.game.arcade.waves import HARDEST, WAVES
+from cuedid_game.game.protocol import PlayMode, Posture
+from cuedid_game.game.records import Purpose
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.storage.store import Store
 from cuedid_game.ui.window import FRAME_RATE, Window, describe_display, has_display
@@ -45,19 +54,31 @@ def visits(seeds, station):
         station.forget_player()
 
 
-def frames_of(folder, seeds):
-    """Gives the window again and again, for as long as the visits last."""
-    station = Station(Store(folder), read_study(), partial(visits, seeds))
+def busiest_wave(posture, station):
+    station.choose_mode(PlayMode(posture=posture))
+    station.loop.use(SimulatedPlayer(1, day=0, skill=0.8))
+    header = yield from station.plan(Purpose.PLAY)
+    live = LiveRound(Round(header, 0, HARDEST, first_wave=len(WAVES) - 1), "Sim 1", best=5000)
+    yield from station.run(live)
+    yield from show_ending(station, live)
+    page = Page(points_text(live.game.score.points), mood=Mood.GREETING, card=ResultsCard(live.game.score, 3, 5, 1.0))
+    yield from station.ask(page, {"Play again": True, "Done": False}, seconds=PAGE_S)
+
+
+def frames_of(folder, flow, with_panel):
+    """Gives the window again and again, for as long as the flow lasts."""
+    station = Station(Store(folder), read_study(), flow)
     with station, Window(station, size=SIZE) as window:
         window.main.size = SIZE
-        window.toggle_panel()
+        if with_panel:
+            window.toggle_panel()
         while not station.done:
             yield window
 
 
-def time_frames(folder, seeds):
+def time_frames(folder, flow, with_panel=False):
     wall_s, cpu_s = [], []
-    for window in frames_of(folder, seeds):
+    for window in frames_of(folder, flow, with_panel):
         began_s, began_cpu_s = time.perf_counter(), time.thread_time()
         window.advance(began_s)
         wall_s.append(time.perf_counter() - began_s)
@@ -89,13 +110,17 @@ def main():
     parser.add_argument("--visits", type=int, default=2, help="each takes about a minute")
     options = parser.parse_args()
     if not has_display():
-        os.environ["SDL_VIDEODRIVER"] = "dummy"
+        os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
     results = {"display": describe_display(), "people": options.people}
     with TemporaryDirectory() as name:
         folder = Path(name)
         fill_store(folder, options.people)
         results["first_screen_s"] = time_first_screen(folder)
-        results |= time_frames(folder, range(options.people, options.people + options.visits))
+        if options.visits:
+            seeds = range(options.people, options.people + options.visits)
+            results["visits"] = time_frames(folder, partial(visits, seeds), with_panel=True)
+        for posture in (Posture.STANDING, Posture.UPPER_BODY):
+            results[f"busiest wave, {posture}"] = time_frames(folder, partial(busiest_wave, posture))
     print(json.dumps(results, indent=2))
 
 

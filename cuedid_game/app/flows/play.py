@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -94,10 +94,8 @@ class Turn:
         if is_whole or score.points:
             more = {"mode": self.mode.key, "hits": score.n_hits, "streak": score.best_streak, "stars": game.stars}
             station.report_score(score.points, self.person, **more)
-        ends_s = station.loop.clock_s + ENDING_S * is_whole
-        with station.presenter.showing(live.show), station.dialogue.going_back(lambda: None):
-            while station.loop.clock_s < ends_s:
-                yield
+        if is_whole:
+            yield from show_ending(station, live)
         self._is_saved = saving is None or (yield from station.loop.wait(saving))
         return None
 
@@ -125,7 +123,8 @@ class Turn:
         card = ResultsCard(score, game.stars, rank, progress, rank > self._first_rank)
         is_best = to_beat is not None and score.points > to_beat
         if not score.n_hits:
-            card, text = ResultsCard(score, 0, None, 0.0), _("Nothing hit this time. Slow mode gives you longer.")
+            card, text = ResultsCard(score, 0, None, 0.0), _("Nothing hit this time.")
+            text += "" if self.mode.slow else " " + _("Slow mode gives you longer.")
         elif not self._is_saved:
             text = _("This score could not be saved. The disk may be full.")
         elif is_best:
@@ -189,19 +188,28 @@ def play_rounds(
         answer = yield from turn.play(opening, greeting, offers)
         opening = greeting = None
         while answer is None and turn.is_there:
-            options: dict[Any, object] = {
-                (_("Play again"), Icon.PLAY): True,
-                (_("Done"), Icon.BACK): False,
-                (_("Best scores"), Icon.COUNTS): turn.show_scoreboard,
-            }
-            options |= {(_("That's me"), Icon.YES): on_confirm} if on_confirm else {}
-            answer = (yield from station.ask(turn.results_page(), options | dict(offers))) or False
+            choice = partial(station.dialogue.choice, row="next")
+            choices = (
+                choice(_("Play again"), True, icon=Icon.PLAY),
+                choice(_("Best scores"), turn.show_scoreboard, icon=Icon.COUNTS),
+                choice(_("Done"), False, icon=Icon.BACK),
+            )
+            options = {(_("That's me"), Icon.YES): on_confirm, **offers} if on_confirm else offers
+            answer = (yield from station.ask(replace(turn.results_page(), choices=choices), options)) or False
             if answer in (turn.show_scoreboard, on_confirm):
                 yield from answer()
                 answer, on_confirm = None, None if answer is on_confirm else on_confirm
     if answer == NOT_ME:
         yield from turn.undo()
     return Played(answer or None, turn.points, turn.mode, turn.difficulty)
+
+
+def show_ending(station: Station, live: LiveRound) -> Script[None]:
+    """Stay on the stage for a moment, so that the last hit is seen and no hand in mid-swing meets a button."""
+    ends_s = station.loop.clock_s + ENDING_S
+    with station.presenter.showing(live.show), station.dialogue.going_back(lambda: None):
+        while station.loop.clock_s < ends_s:
+            yield
 
 
 def keep_score(station: Station, person: Person, played: Played) -> Script[None]:
