@@ -35,6 +35,7 @@ _TAIL_S = 0.5
 _TAIL = np.linspace(1, 0, 14)
 _WARNING_S = 0.8
 _N_PIECES = 7
+_SPARK_STEPS = 66  # one for each frame of the aftermath
 _PIECE_RADIUS_PX = 48
 _SPARKS = np.random.default_rng(2).random((24, 3)).tolist()
 
@@ -186,20 +187,30 @@ def _draw_warning(canvas: Canvas, viewport: Viewport, flight: Flight, wait_s: fl
     centre, radius = viewport.asteroid(flight, flight.start_s)
     nearness, radius, colour = 1 - min(wait_s / _WARNING_S, 1.0), radius * 1.25, _cooled(look, 0.4)
     canvas.glow(centre, radius * 3, look.deep, 0.4 + 0.5 * nearness)
-    canvas.ring(centre, radius, colour, radius * 0.13)
+    canvas.place(_warning_sign(canvas.pixels(radius), colour, look.bright), center=centre)
     for quarter in range(4):
         inwards = Vector2(1, 0).rotate(45 + 90 * quarter + 90 * nearness)
         outer = radius * (2.4 - 1.1 * nearness)
-        canvas.thread([centre - inwards * outer, centre - inwards * (outer + radius * 0.3)], colour, radius * 0.13)
-    top, foot = centre - (0, radius * 0.45), centre + Vector2(0, radius * 0.1)
-    canvas.capsule(top, foot, radius * 0.14, radius * 0.09, look.bright)
-    canvas.disc(centre + Vector2(0, radius * 0.48), radius * 0.12, look.bright)
+        canvas.line([centre - inwards * outer, centre - inwards * (outer + radius * 0.3)], colour, radius * 0.13)
     course = viewport.asteroid(flight, flight.start_s + 0.3)[0] - centre
     if course:
         heading = course.normalize()
         for step in range(3):
             tip = centre + heading * radius * (2.1 + 0.7 * step + 0.4 * nearness)
             canvas.chevron(tip, heading, radius * 0.55, _cooled(look, step / 2))
+
+
+@lru_cache(maxsize=32)
+def _warning_sign(radius: int, rim: Colour, mark: Colour) -> Surface:
+    """Drawn at twice its size and shrunk, which smooths it."""
+    radius *= 2
+    sign = Surface((2 * radius + 4,) * 2, pygame.SRCALPHA)
+    sign.fill((*rim, 0))
+    canvas, centre = Canvas(sign, sign.size), Vector2(radius + 2)
+    canvas.ring(centre, radius, rim, radius * 0.13)
+    canvas.capsule(centre - (0, radius * 0.45), centre + Vector2(0, radius * 0.1), radius * 0.14, radius * 0.09, mark)
+    canvas.disc(centre + Vector2(0, radius * 0.48), radius * 0.12, mark)
+    return pygame.transform.smoothscale_by(sign, 0.5)
 
 
 def _draw_lightning(canvas: Canvas, start: Vector2, end: Vector2, time_s: float) -> None:
@@ -228,14 +239,24 @@ def _draw_sparks(canvas: Canvas, centre: Vector2, radius: float, look: Look, var
     canvas.glow(centre, radius * 4.5, _cooled(look, 0.6), 1 - 2.2 * age)
     if age < 0.3:
         ring = mix(WHITE, look.deep, age / 0.3)
-        canvas.ring(centre, radius * (1 + 3 * ramp(age / 0.3)), ring, 9 * (1 - age / 0.3))
+        canvas.ripple(centre, radius * (1 + 3 * ramp(age / 0.3)), ring, 9 * (1 - age / 0.3))
+    for tail, head, spent in _sparks_at(round(age * _SPARK_STEPS), variant % N_ROCKS):
+        at = centre + head * radius
+        canvas.thread([centre + tail * radius, at], _cooled(look, spent), 5 * (1 - spent))
+        if spent < 0.7:
+            canvas.glow(at, 18, look.deep, 1 - spent)
+
+
+@lru_cache(maxsize=N_ROCKS * (_SPARK_STEPS + 1))
+def _sparks_at(step: int, variant: int) -> list[tuple[Vector2, Vector2, float]]:
+    """Each live spark's tail and head, in radii from the middle, and the share of its life that is spent."""
+    sparks = []
     for direction, speed, life in _SPARKS:
-        spent = age / (0.4 + 0.6 * life)
-        if spent < 1:
-            path = Vector2(radius * (2 + 5 * speed), 0).rotate(360 * direction + 40 * variant)
-            head, tail = (centre + path * ramp(t) + (0, radius * t * t) for t in (spent, max(0.0, spent - 0.09)))
-            canvas.thread([tail, head], _cooled(look, round(spent, 1)), 5 * (1 - spent))
-            canvas.glow(head, 18, look.deep, 1 - spent)
+        if (spent := step / _SPARK_STEPS / (0.4 + 0.6 * life)) < 1:
+            path = Vector2(2 + 5 * speed, 0).rotate(360 * direction + 120 * variant)
+            tail, head = (path * ramp(t) + (0, t * t) for t in (max(0.0, spent - 0.09), spent))
+            sparks.append((tail, head, round(spent, 1)))
+    return sparks
 
 
 def _draw_breaking(

@@ -99,10 +99,10 @@ def _draw_flesh(canvas: Canvas, parts: np.ndarray, height: float, colour: Colour
     halo, rim = mix(colour, BLUE, 0.65) if colour == CYAN else colour, mix(colour, WHITE, 0.25)
     capsules = parts.tolist()
     for x, y, end_x, end_y, radius, end_radius in capsules:
-        n_glows = 1 + int(math.hypot(end_x - x, end_y - y) / (0.07 * height))
+        n_glows = int(math.hypot(end_x - x, end_y - y) / (0.1 * height) + 0.65)
         for share in ((index + 0.5) / n_glows for index in range(min(n_glows, _MOST_GLOWS))):
             reach = radius + (end_radius - radius) * share + 0.075 * height
-            canvas.glow((x + (end_x - x) * share, y + (end_y - y) * share), reach, halo, 0.45)
+            canvas.glow((x + (end_x - x) * share, y + (end_y - y) * share), reach, halo, 0.62)
     for x, y, end_x, end_y, radius, end_radius in capsules:
         canvas.capsule((x, y), (end_x, end_y), radius, end_radius, rim)
     red, green, blue = (pygame.Color(rim) - pygame.Color(mix(_CORE, halo, 0.15))).rgb
@@ -114,7 +114,7 @@ def _darken_core(surface: Surface, parts: np.ndarray, height_px: float, colour: 
 
     Blurring at the window's resolution would take most of a frame.
     """
-    ends, cell = parts[:, :4].reshape(-1, 2), max(height_px / 150, 1.0)
+    ends, cell = parts[:, :4].reshape(-1, 2), max(height_px / 135, 1.0)
     margins = parts[:, 4:].reshape(-1, 1) + 2 * cell
     corner, far_corner = (ends - margins).min(axis=0), (ends + margins).max(axis=0)
     box = pygame.Rect(corner.tolist(), (far_corner - corner).tolist()).clip(surface.get_rect())
@@ -139,7 +139,7 @@ def _darken_core(surface: Surface, parts: np.ndarray, height_px: float, colour: 
 def _draw_constellation(
     canvas: Canvas, joints: dict[int, Vector2], states: np.ndarray, height: float, colour: Colour
 ) -> None:
-    tracked = (states == Tracking.TRACKED).tolist()
+    tracked, bright = (states == Tracking.TRACKED).tolist(), mix(colour, WHITE, 0.7)
     for a, b in KINECT_V1.bones:
         if a in joints and b in joints and tracked[a] and tracked[b]:
             canvas.hairline(joints[a], joints[b], colour)
@@ -152,8 +152,7 @@ def _draw_constellation(
             canvas.glow(joint, 0.09 * height, colour, 0.9)
             canvas.disc(joint, 0.013 * height, WHITE)
         else:
-            canvas.glow(joint, 0.03 * height, colour, 0.6)
-            canvas.glow(joint, 0.013 * height, WHITE)
+            canvas.glow(joint, 0.02 * height, bright)
 
 
 class Trails:
@@ -201,4 +200,4 @@ def _draw_ribbon(canvas: Canvas, path: np.ndarray, height: float, colour: Colour
         canvas.glow((x, y), 0.07 * height, BLUE, 0.7 * freshness)
     for width, layer in ((0.021, BLUE), (0.014, colour), (0.006, WHITE)):
         offset = across * path[:, 2:] ** 1.3 * width * height
-        canvas.polygon([*(path[:, :2] + offset).tolist(), *(path[:, :2] - offset)[::-1].tolist()], layer)
+        canvas.polygon([*(path[:, :2] + offset).tolist(), *(path[:, :2] - offset)[::-1].tolist()], layer, layer == BLUE)

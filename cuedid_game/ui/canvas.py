@@ -126,10 +126,15 @@ class Canvas:
         at = Vector2(centre) * self.scale
         pygame.draw.aacircle(self.surface, colour, at, self.pixels(radius), self.pixels(width))
 
-    def polygon(self, corners: Sequence[Point], colour: Colour) -> None:
+    def ripple(self, centre: Point, radius: float, colour: Colour, width: float) -> None:
+        """A ring that is not smoothed, for one that spreads too fast for that to show."""
+        pygame.draw.circle(self.surface, colour, Vector2(centre) * self.scale, radius * self.scale, self.pixels(width))
+
+    def polygon(self, corners: Sequence[Point], colour: Colour, smooth: bool = True) -> None:
         points = [(corner[0] * self.scale, corner[1] * self.scale) for corner in corners]
         pygame.draw.polygon(self.surface, colour, [(x + 0.5, y + 0.5) for x, y in points])
-        pygame.draw.aalines(self.surface, colour, True, points)
+        if smooth:
+            pygame.draw.aalines(self.surface, colour, True, points)
 
     def capsule(self, start: Point, end: Point, radius: float, end_radius: float, colour: Colour) -> None:
         """A line with round ends, which may taper."""
@@ -138,11 +143,13 @@ class Canvas:
         radius, end_radius = radius * scale - 0.5, end_radius * scale - 0.5
         if a != b:
             across = (b - a).normalize().rotate(90)
-            # pygame fills to whole pixels only, so the fill stops short and two smooth outlines make the edge.
-            for inset in (0.0, 0.45) if max(radius, end_radius) > 0.8 else (0.0,):
+            is_wide = max(radius, end_radius) > 0.8
+            # pygame fills to whole pixels only, so the fill stops short and two smooth lines make each edge.
+            for inset in (0.0, 0.45) if is_wide else (0.0,):
                 near, far = across * max(radius - inset, 0), across * max(end_radius - inset, 0)
-                pygame.draw.aalines(surface, colour, True, (a + near, b + far, b - far, a - near))
-            if max(radius, end_radius) > 0.8:
+                pygame.draw.aaline(surface, colour, a + near, b + far)
+                pygame.draw.aaline(surface, colour, a - near, b - far)
+            if is_wide:
                 near, far = across * max(radius - 0.8, 0), across * max(end_radius - 0.8, 0)
                 start, end = a + _ROUNDING, b + _ROUNDING
                 pygame.draw.polygon(surface, colour, (start + near, end + far, end - far, start - near))

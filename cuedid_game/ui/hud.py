@@ -1,8 +1,10 @@
 """Scores: those at the top of a game, the words over a round, its results, and a scoreboard."""
 
 import math
+from functools import lru_cache
 
-from pygame import FRect, Vector2
+import pygame
+from pygame import FRect, Surface, Vector2
 
 from cuedid_game.app.arcade_view import ArcadeView, Card, Headline, ResultsCard, ScoreboardCard
 from cuedid_game.app.texts import N_, _, ngettext, number
@@ -25,6 +27,7 @@ from cuedid_game.ui.theme import (
     SLATE,
     VIOLET,
     WHITE,
+    Colour,
     mix,
     pop,
     ramp,
@@ -165,15 +168,22 @@ def _draw_combo(canvas: Canvas, score: RoundScore, centre: Vector2, since_s: flo
     colour = COMBO_COLOURS[score.multiplier - 1]
     share = 1 if score.multiplier == MOST_MULTIPLIER else score.streak % COMBO_HITS / COMBO_HITS
     canvas.glow(centre, 120, colour, 0.15 * score.multiplier)
-    canvas.disc(centre, 56, mix(NAVY, SLATE, 0.6))
-    canvas.disc(centre, 45, NIGHT)
-    if share:
-        canvas.arc(centre, 51, share, colour, 11)
+    canvas.place(_dial(canvas.pixels(116), share, colour), center=centre)
     canvas.text(f"×{score.multiplier}", 54, colour, bold=True, center=centre)
     if score.streak == COMBO_HITS * (score.multiplier - 1) and 0 <= since_s < 0.6:
-        canvas.ring(centre, 56 + 90 * ramp(since_s / 0.6), colour, 10 * (1 - since_s / 0.6))
+        canvas.ripple(centre, 56 + 90 * ramp(since_s / 0.6), colour, 10 * (1 - since_s / 0.6))
     room = corner_width(canvas.rect) - 130
     canvas.text(_in_a_row(score.streak), 40, colour, width=room, bold=True, midright=centre - (74, 0))
+
+
+@lru_cache(maxsize=8)
+def _dial(size_px: int, share: float, colour: Colour) -> Surface:
+    dial = Canvas(Surface((size_px, size_px), pygame.SRCALPHA), (116, 116))
+    dial.disc(dial.rect.center, 56, mix(NAVY, SLATE, 0.6))
+    dial.disc(dial.rect.center, 45, NIGHT)
+    if share:
+        dial.arc(dial.rect.center, 51, share, colour, 11)
+    return dial.surface
 
 
 def _draw_headline(canvas: Canvas, headline: Headline, time_s: float) -> None:

@@ -23,7 +23,7 @@ _HORIZON = 0.84  # How far down the picture the planet begins.
 _NARROWEST = 16 / 9  # A narrower screen crops the picture, so opening the panel costs no rescaling.
 _STRIP = 32  # pixels
 _RUSH_COLOURS = [dim(mix(BLUE, WHITE, 0.6), 0.3 + step / 10) for step in range(8)]
-_STARS = np.random.default_rng(1).random((70, 3)).tolist()
+_STARS = np.random.default_rng(1).random((70, 3))
 
 
 @dataclass(frozen=True)
@@ -84,21 +84,17 @@ def draw_sky(canvas: Canvas, now_s: float, brightness: float = 1.0) -> None:
     width, height = canvas.surface.size
     nebula = _nebula(max(width, round(height * _NARROWEST)), height)
     canvas.surface.blit(nebula, ((width - nebula.width) // 2, 0))
-    stars = [
-        (
-            glow_picture(2 + round(5 * canvas.scale * nearness**3), WHITE, 1.0),
-            ((x * width - now_s * canvas.scale * (2 + 9 * nearness**2)) % width, y * height * _HORIZON),
-        )
-        for x, y, nearness in _STARS
-    ]
-    canvas.surface.fblits(stars, pygame.BLEND_RGB_ADD)
+    across, down, nearness = _STARS.T
+    xs = (across * width - now_s * canvas.scale * (2 + 9 * nearness**2)) % width
+    places = np.column_stack([xs, down * height * _HORIZON]).tolist()
+    canvas.surface.fblits(zip(_star_pictures(canvas.scale), places, strict=True), pygame.BLEND_RGB_ADD)
     if brightness < 0.99:
         canvas.surface.fill(dim(WHITE, brightness), special_flags=pygame.BLEND_RGB_MULT)
 
 
 def draw_rush(canvas: Canvas, flown: float, speed: float) -> None:
     """Stars that stream out from the middle, the longer the greater the ``speed``. ``flown`` is its sum over time."""
-    directions, phases, nearness = np.array(_STARS[:44]).T
+    directions, phases, nearness = _STARS[:32].T
     outs = (phases + flown * (0.1 + 0.12 * nearness)) % 1
     ways = 0.56 * canvas.rect.width * np.column_stack([np.cos(math.tau * directions), np.sin(math.tau * directions)])
     middle = (canvas.rect.centerx, canvas.rect.height * 0.42)
@@ -117,6 +113,11 @@ def draw_alarm(canvas: Canvas, strength: float) -> None:
             (light, (x, y)) for light, x in ((left, 0), (right, width - right.width)) for y in range(0, height, _STRIP)
         ]
         canvas.surface.fblits(lights, pygame.BLEND_RGB_ADD)
+
+
+@lru_cache(maxsize=2)
+def _star_pictures(scale: float) -> list[pygame.Surface]:
+    return [glow_picture(2 + round(5 * scale * nearness**3), WHITE, 1.0) for nearness in _STARS[:, 2].tolist()]
 
 
 @lru_cache(maxsize=9)
