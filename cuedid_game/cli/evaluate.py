@@ -1,92 +1,151 @@
-"""`cuedid evaluate`: how well people are recognised in a public data set or in the user's store."""
+"""`cuedid evaluate`: how well people are recognised in a store, an export, a table or a public data set."""
 
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cuedid_game.cli.common import DataOption, JsonOption, emit, option, tell
+from cuedid_game.cli.importing import reads_tables
 from cuedid_game.errors import CuedIdError
+from cuedid_game.storage.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from cuedid_game.evaluation.report import Report
+
+DATA_HELP = "A table, an export, a store or a public data set. Default: your store."
+METHOD_HELP = "cuedid, paper, or your own as FILE.py:NAME or MODULE:NAME. Repeat it to compare several."
+SPLIT_HELP = "visits, days, sessions, seated, recordings, one-visit, random, cameras; or columns, as setup,repetition."
+CHANGE_HELP = "Change the probes: tilt:DEGREES, rate:HZ, smoothing:SECONDS or legs-hidden."
+SELECTION = "COLUMN=VALUES"
+
+Several = list[str] | None
+JobsOption = Annotated[int | None, option("--jobs", "N", "Processes. Default: one a core.", min=1)]
+SeedOption = Annotated[int, option("--seed", "N", "Seeds the splits and the games.", min=0)]
+KindOption = Annotated[str | None, option("--source", "KIND", "Which of a store's kinds of source to use.")]
 
 commands = typer.Typer()
 
 
+def _choice(name: str, metavar: str, text: str, **limits: Any) -> Any:
+    return option(name, metavar, text, rich_help_panel="What enrols and what probes", **limits)
+
+
+def _model(name: str, metavar: str, text: str, **limits: Any) -> Any:
+    return option(name, metavar, text, rich_help_panel="What is measured", **limits)
+
+
 @commands.command()
+@reads_tables
 def evaluate(
-    folder: Annotated[
-        Path | None, typer.Argument(metavar="FOLDER", help="A public data set, unpacked. Default: your store.")
-    ] = None,
+    reading: ReadOptions,
+    path: Annotated[Path | None, typer.Argument(metavar="[DATA]", help=DATA_HELP)] = None,
     data: DataOption = None,
     out: Annotated[Path | None, option("--out", "DIR", "For the report. Default: a new folder here.")] = None,
-    method: Annotated[str, option("--method", "NAME", "cuedid or paper.")] = "cuedid",
-    evidence: Annotated[str | None, option("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
-    split: Annotated[
-        str,
-        option("--split", "NAME", "auto, days, sessions, seated, recordings, one-visit, random or cameras."),
-    ] = "auto",
-    per_cue: Annotated[int | None, option("--per-cue", "N", "Responses of a person and cue that enrol.", min=1)] = None,
-    splits: Annotated[int | None, option("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
-    games: Annotated[int | None, option("--games", "N", "Games a person and split. Default: 3.", min=1)] = None,
-    max_cues: Annotated[int | None, option("--max-cues", "N", "A game's limit. Default: 7.", min=1)] = None,
-    false_accept_rate: Annotated[float | None, option("--false-accept-rate", "RATE", "Default: 0.01.")] = None,
-    action_unknown: Annotated[bool, option("--action-unknown", "", "Hide each response's cue (Smart home).")] = False,
-    metric: Annotated[str | None, option("--metric", "NAME", "Paper's method: pca-lda or l2.")] = None,
-    timing: Annotated[str | None, option("--timing", "NAME", "Paper's method: spline or dtw-pyramid.")] = None,
-    poses: Annotated[int | None, option("--poses", "N", "Paper's method: poses a response, such as 15 or 60.")] = None,
-    response_types: Annotated[str | None, option("--response-types", "NAME", "Paper's method: cue or limb.")] = None,
-    source: Annotated[str | None, option("--source", "KIND", "Which of a store's kinds of source to use.")] = None,
-    seed: Annotated[int, option("--seed", "N", "Seeds the splits and the games.", min=0)] = 0,
-    jobs: Annotated[int | None, option("--jobs", "N", "Processes. Default: one a core.", min=1)] = None,
+    pseudonyms: Annotated[bool, option("--pseudonyms", "", "Name nobody; a store's are those of its exports.")] = False,
+    by: Annotated[Several, option("--by", "COLUMN", "Also break the results down by this column.")] = None,
+    split: Annotated[Several, _choice("--split", "NAME", SPLIT_HELP)] = None,
+    where: Annotated[Several, _choice("--where", SELECTION, "Use only these, as condition=A,B or days=0..30.")] = None,
+    enrol: Annotated[Several, _choice("--enrol", SELECTION, "Enrol only these, as setup=camera1.")] = None,
+    probe: Annotated[Several, _choice("--probe", SELECTION, "Probe only these, as date=2026-03-01..")] = None,
+    per_cue: Annotated[int | None, _choice("--per-cue", "N", "Responses a person and cue that enrol.", min=1)] = None,
+    top_up: Annotated[int, _choice("--top-up", "N", "Probes of each visit that enrol first.", min=0)] = 0,
+    change: Annotated[Several, _choice("--change", "CHANGE", CHANGE_HELP)] = None,
+    splits: Annotated[int | None, _choice("--splits", "N", "How many splits. Default: 6.", min=1)] = None,
+    games: Annotated[int | None, _choice("--games", "N", "Games a person and split. Default: 3.", min=1)] = None,
+    source: KindOption = None,
+    method: Annotated[Several, _model("--method", "NAME", METHOD_HELP)] = None,
+    evidence: Annotated[Several, _model("--evidence", "KIND", "motion, body or both. Default: each.")] = None,
+    protocol: Annotated[Path | None, _model("--protocol", "FILE", "Default: the store's.")] = None,
+    max_cues: Annotated[int | None, _model("--max-cues", "N", "Default: the protocol's, or 7.", min=1)] = None,
+    rate: Annotated[float | None, _model("--false-accept-rate", "RATE", "Default: the protocol's, or 0.01.")] = None,
+    walks: Annotated[bool, _model("--walks", "", "The clips are walks, whatever their cue.")] = False,
+    action_unknown: Annotated[bool, _model("--action-unknown", "", "Hide each response's cue (Smart home).")] = False,
+    metric: Annotated[str | None, _model("--metric", "NAME", "Paper's method: pca-lda or l2.")] = None,
+    timing: Annotated[str | None, _model("--timing", "NAME", "Paper's method: spline or dtw-pyramid.")] = None,
+    poses: Annotated[int | None, _model("--poses", "N", "Paper's method: poses a response, such as 15 or 60.")] = None,
+    response_types: Annotated[str | None, _model("--response-types", "NAME", "Paper's method: cue or limb.")] = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Measure recognition on a data set or your store, and write a report."""
+    """Measure recognition on your store, a table or a data set, and write a report."""
+    from cuedid_game.evaluation.study.evaluate import Evaluation
     from cuedid_game.evaluation.study.evaluate import evaluate as run
-    from cuedid_game.evaluation.study.files import check_destination
     from cuedid_game.paths import data_folder
     from cuedid_game.storage.store import Store
 
     out = out or _unused_folder()
-    if folder and _holds_walks(folder):
-        from cuedid_game.cli.walk import experiments
+    if path and not (walks or method or split or enrol or probe or where or change) and _holds_gait_data(path):
+        from cuedid_game.cli.reproduce import walk_experiments
 
-        tell("These are walks, which have no cues. Running `cuedid walk experiments`, with --out and --jobs alone.")
-        experiments(folder, out, jobs=jobs or -1, as_json=as_json)
+        tell("These are walks. Running `cuedid walk experiments`, with --out and --jobs alone. --walks gives verdicts.")
+        walk_experiments(path, out, jobs=jobs, as_json=as_json)
         return
-    out = check_destination(out)  # before the long run, not after it
-    variant = _given(metric=metric, timing=timing, n_poses=poses, response_types=response_types)
+    Evaluation.check_destination(out)
+    variant = {"metric": metric, "timing": timing, "n_poses": poses, "response_types": response_types}
     evaluation = run(
-        folder or Store(data_folder(data)),
-        method=_paper_variant(method, variant) if variant else method,
+        path or Store(data_folder(data)),
+        source=source,
+        protocol=protocol,
+        reading=reading,
+        pseudonyms=pseudonyms,
+        method=_methods(method or [], {name: value for name, value in variant.items() if value is not None}),
+        evidence=evidence or None,
+        false_accept_rate=rate,
+        max_cues=max_cues,
         action_known=not action_unknown,
-        split=split,
+        walks=walks or None,
+        split=",".join(split or ["auto"]),
+        per_cue=per_cue,
+        where=_selection(where),
+        enrol=_selection(enrol),
+        probe=_selection(probe),
+        change=change or (),
+        top_up=top_up,
+        by=by or (),
+        n_splits=splits,
+        n_games=games,
         seed=seed,
+        jobs=jobs or -1,
         progress=True,
-        **_given(evidence=evidence, per_cue=per_cue, n_splits=splits, n_games=games, max_cues=max_cues),
-        **_given(false_accept_rate=false_accept_rate, source=source, jobs=jobs),
     )
-    report = evaluation.save(out).absolute()
-    emit({"report": str(report)} | evaluation.as_json(), f"{evaluation}\n\nReport: {report}", as_json)
+    publish(evaluation, out, as_json)
 
 
-def _holds_walks(folder: Path) -> bool:
-    from cuedid_game.evaluation.datasets import folders, gait
-
-    return list(folders.find_datasets(folder)) == [gait.NAME]
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+def publish(report: "Report", out: Path, as_json: bool) -> None:
+    page = report.save(out)
+    emit({"report": str(page)} | report.as_json(), f"{report}\n\nReport: {page}", as_json)
 
 
-def _paper_variant(method: str, variant: dict[str, Any]) -> Any:
+def _holds_gait_data(path: Path) -> bool:
+    from cuedid_game.evaluation.datasets.folders import find_datasets
+    from cuedid_game.evaluation.datasets.public import GAIT
+
+    return path.is_dir() and list(find_datasets(path)) == [GAIT]
+
+
+def _selection(texts: Several) -> dict[str, str]:
+    selection: dict[str, str] = {}
+    for text in texts or ():
+        column, _, values = text.partition("=")
+        if not values:
+            raise CuedIdError(f"{text!r} is no {SELECTION}. Write it as condition=A,B or as repetition=1..3.")
+        selection[column] = f"{selection[column]},{values}" if column in selection else values
+    return selection
+
+
+def _methods(names: list[str], variant: dict[str, Any]) -> Any:
     from cuedid_game.recognition.paper.model import PaperModel
 
-    if method != "paper":
+    if not variant:
+        return names or None
+    if "paper" not in names:
         raise CuedIdError(
             "--metric, --timing, --poses and --response-types vary the paper's method. Add --method paper."
         )
-    return PaperModel(**variant)
+    return {name: PaperModel(**variant) if name == "paper" else name for name in names}
 
 
 def _unused_folder() -> Path:

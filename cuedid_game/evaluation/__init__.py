@@ -1,1 +1,1 @@
-"""Data set readers, protocols, metrics and reports."""
+"""Data sets, splits, one runner, one set of rates and one report; and the experiments that stand on them."""

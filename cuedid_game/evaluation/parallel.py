@@ -1,24 +1,36 @@
-"""Independent pieces of a long run, through joblib."""
+"""Long runs: their progress on standard error, and their independent pieces through joblib."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import track as rich_track
 
-from cuedid_game.evaluation.progress import track
-
-Task = TypeVar("Task")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+PLAIN_REPORTS = 4
 
-def run_all(
-    work: Callable[[Task], Result], tasks: Iterable[Task], description: str, *, jobs: int = -1, progress: bool = True
-) -> list[Result]:
-    """``work(task)`` for each task, in order, on ``jobs`` processes (-1: all cores).
 
-    Inside ``joblib.parallel_config(backend="dask")`` the tasks go to that cluster instead. ``work`` is sent with
-    every task, so a few large tasks are better than many small ones.
+def track(items: Iterable[Item], description: str, total: int, show: bool = True) -> Iterator[Item]:
+    """Yield ``items`` behind a bar on a terminal, or behind a few plain lines in a log."""
+    console = Console(stderr=True, quiet=not show, markup=False, highlight=False)
+    if show and console.is_terminal:
+        yield from rich_track(items, escape(description), total, console=console, transient=True)
+        return
+    for done, item in enumerate(items, 1):
+        yield item
+        if done * PLAIN_REPORTS // total > (done - 1) * PLAIN_REPORTS // total:
+            console.print(f"{description}: {done} of {total}")
+
+
+def run_all(work: Callable[[Item], Result], tasks: Iterable[Item], jobs: int = -1, progress: str = "") -> list[Result]:
+    """``work(task)`` for each task, in order, on ``jobs`` processes (-1: all cores). ``progress`` titles a bar.
+
+    Inside ``joblib.parallel_config(backend="dask")`` the tasks go to that cluster instead.
     """
     tasks = list(tasks)
     parallel = Parallel(n_jobs=max(1, min(effective_n_jobs(jobs), len(tasks))), return_as="generator")
-    return list(track(parallel(delayed(work)(task) for task in tasks), description, len(tasks), progress))
+    return list(track(parallel(delayed(work)(task) for task in tasks), progress, len(tasks), bool(progress)))

@@ -1,14 +1,16 @@
 import csv
 import json
 import re
+import warnings
 
 import numpy as np
 import pytest
 from joblib import parallel_config
 
 from cuedid_game import CuedIdError
-from cuedid_game.evaluation.study.evaluate import evaluate
-from cuedid_game.evaluation.study.files import check_destination, write_scores
+from cuedid_game.evaluation.reproduce.reproduction import reproduce
+from cuedid_game.evaluation.study.evaluate import Evaluation, evaluate
+from cuedid_game.evaluation.walk.experiments import WalkResults
 from tests.evaluation.toy import ToyModel, toy_clip, toy_dataset
 
 NAMES = ("<script>alert(1)</script>", "=1+1", r"$\frac{$", "山田 🙂")
@@ -32,7 +34,8 @@ def test_the_one_error_is_found_by_person_cue_and_days(evaluation):
     single = evaluation.summaries["motion"].one_response
     assert (single.errors.count, single.errors.n) == (1, 48)
     assert {name: each.count for name, each in single.errors_by_cue.items()} == {"x": 1, "y": 0, "z": 0}
-    assert {name: each.value for name, each in single.errors_by_days.items()} == {"1 to 6": 0, "30 to 89": 1 / 24}
+    by_days = evaluation.summaries["motion"].by["days"]
+    assert {name: each.figures["errors"].value for name, each in by_days.items()} == {"3": 0, "40": 1 / 24}
     assert single.errors_by_person[NAMES[0]].value == 1 / 12
     assert [(each.person, each.taken_for, each.count) for each in single.confusions] == [(*NAMES[:2], 1)]
     assert single.calibration_error.value == pytest.approx(1 / 48)
@@ -50,35 +53,51 @@ def test_the_trade_off_passes_through_the_verdicts():
     dataset.clips[-12:] = [toy_clip(20.5)] * 12  # Held out, the last two people pass for each other.
     summary = run(dataset).summaries["motion"]
     verdicts, curve = summary.verdicts["information-gain"], summary.trade_off
-    in_use = np.searchsorted(curve.thresholds, 0.99)
+    in_use = np.searchsorted(curve.thresholds, np.log(100))
     assert curve.false_accepts.mean[in_use] == verdicts.strangers_named.value == 0.5
     assert curve.misses.mean[in_use] == pytest.approx(1 - verdicts.named_rightly.value)
 
 
-@pytest.mark.filterwarnings("error:Glyph")
-def test_the_files_stand_alone_and_keep_names_as_text(evaluation, tmp_path):
-    page = evaluation.save(tmp_path).read_text("utf-8")
+@pytest.fixture(scope="module")
+def saved(evaluation, tmp_path_factory):
+    """In place of an earlier evaluation."""
+    folder = tmp_path_factory.mktemp("report")
+    for name in (*Evaluation.FILES, "figures/by-sex.svg", "figures/mine.svg", "pyeer/body-genuine.txt"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Glyph")
+        return evaluation.save(folder).parent
+
+
+def test_the_files_stand_alone_and_keep_names_as_text(evaluation, saved):
+    page = (saved / "report.html").read_text("utf-8")
     assert "<script" not in page
     assert "&lt;script&gt;alert(1)&lt;/script&gt;" in page
     assert NAMES[3] in page
     assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)"', page)} == {"data:", "#sect"}
-    assert page.count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) == 8
+    assert page.count("<img") == len(list(saved.glob("figures/*.pdf"))) == 8
 
-    with (tmp_path / "responses.csv").open(encoding="utf-8-sig") as file:
+    with (saved / "responses.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [(row["predicted"], row["days_elapsed"]) for row in rows if row["rank"] != "1"] == [("'=1+1", "40.0")]
-    assert json.loads((tmp_path / "scores.json").read_text()) == evaluation.as_json()
+    assert json.loads((saved / "scores.json").read_text()) == evaluation.as_json()
 
 
-def test_only_an_earlier_evaluation_is_ever_replaced(tmp_path):
+def test_only_an_earlier_evaluation_is_ever_replaced(saved, tmp_path):
     (tmp_path / "responses.csv").write_text("mine")
     with pytest.raises(CuedIdError, match="holds other files"):
-        check_destination(tmp_path)
-    (tmp_path / "figures").mkdir()
-    for name in ("scores.json", "games.csv", "figures/confusions.pdf", "figures/mine.pdf"):
-        (tmp_path / name).touch()
-    write_scores(check_destination(tmp_path), {}, {})
-    assert [path.name for path in tmp_path.glob("figures/*")] == ["mine.pdf"]
+        Evaluation.check_destination(tmp_path)
+    left = [
+        name for name in ("figures/by-sex.svg", "figures/mine.svg", "pyeer/body-genuine.txt") if (saved / name).exists()
+    ]
+    assert left == ["figures/mine.svg"]
+
+
+def test_no_other_kind_of_report_replaces_an_evaluation(saved):
+    for attempt in (reproduce(only="limbs").save, WalkResults.check_destination):
+        with pytest.raises(CuedIdError, match=r"holds other files .*report.html"):
+            attempt(saved)
 
 
 def test_the_terminal_shows_both_strategies_after_each_cue(evaluation):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from cuedid_game import CuedIdError
-from cuedid_game.evaluation.datasets import gait
 from cuedid_game.evaluation.datasets.folders import find_datasets, read_dataset
+from cuedid_game.evaluation.datasets.public import GAIT_JOINTS
 from tests.real_data import real_data
 
 
@@ -47,7 +47,7 @@ def intellirehab(folder):
 
 
 def walks(folder):
-    return write(folder / "Data/Person007/2.txt", [f"{name};{row};1;2" for row, name in enumerate(gait.JOINTS)] * 3)
+    return write(folder / "Data/Person007/2.txt", [f"{name};{row};1;2" for row, name in enumerate(GAIT_JOINTS)] * 3)
 
 
 def ntu(folder):

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -7,9 +8,8 @@ from typer.testing import CliRunner
 from cuedid_game import CuedIdError
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.cli.main import app
-from cuedid_game.evaluation.datasets.stored import read_store
-from cuedid_game.evaluation.study.design import design
-from cuedid_game.evaluation.study.settings import Settings
+from cuedid_game.evaluation.datasets.own import read_store
+from cuedid_game.evaluation.study.design import Settings, design
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.store import Store
@@ -34,8 +34,9 @@ def test_the_recorded_identity_is_the_truth_and_a_verdict_never_is(store):
     assert dataset.visits.tolist() == ["Ann/session 1"] * 3 + ["Bob/session 4"] * 2
     assert dataset.cues[:3].tolist() == ["cue0", "cue1", "cue2"]
     notes = " ".join(dataset.notes)
-    assert "nobody recorded who played: 1" in notes
-    assert "0 named the right person, 1 a wrong one" in notes
+    assert re.search(r"nobody recorded who played .*: 3\.", notes)
+    assert "because they were excluded: 2 (Bob)." in notes
+    assert dataset.sessions[["person", "named"]].iloc[-1].tolist() == ["Bob", "Ann"]
 
 
 def test_a_marked_stranger_probes_and_never_enrols(store):
@@ -43,9 +44,9 @@ def test_a_marked_stranger_probes_and_never_enrols(store):
     store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
     store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
     dataset = read_store(store)
-    first = design(dataset, Settings()).rounds[0]
-    assert set(dataset.people[[*first.closed.enrolled, *first.closed.probes, *first.open.enrolled]]) == {"Ann"}
-    assert dataset.people[first.open.probes].tolist() == ["Ann", *[STRANGER] * 4]
+    plan = design(dataset, Settings())
+    assert set(dataset.people[[*plan.closed[0].enrolled, *plan.closed[0].probes, *plan.open[0].enrolled]]) == {"Ann"}
+    assert dataset.people[plan.open[0].probes].tolist() == ["Ann", *[STRANGER] * 4]
 
 
 def test_namesakes_stay_two_people_and_days_are_kept(store):
@@ -83,7 +84,9 @@ def test_the_command_evaluates_a_simulated_store_and_labels_it(store, tmp_path):
 
 def test_the_command_hands_walks_to_the_walk_experiments(store, tmp_path, monkeypatch):
     calls = []
-    monkeypatch.setattr("cuedid_game.cli.walk.experiments", lambda *given, **options: calls.append((*given, options)))
+    monkeypatch.setattr(
+        "cuedid_game.cli.reproduce.walk_experiments", lambda *given, **options: calls.append((*given, options))
+    )
     (tmp_path / "Person001").mkdir()
     (tmp_path / "Person001/1.txt").touch()
     assert command(store, tmp_path, "--out", tmp_path / "out").exit_code == 0

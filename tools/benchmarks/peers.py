@@ -1,6 +1,6 @@
-"""Other people's recognisers, with `Recognizer`'s fit and predict. LightGBM and MiniRocket need the `peers` extra.
+"""Other people's recognisers, as estimators for the runner. LightGBM and MiniRocket need the `peers` extra.
 
-All see what ``evidence="motion"`` sees: skeletons about their hip centre, with every bone scaled to one length.
+On gestures, all see what ``evidence="motion"`` sees: centred skeletons, with every bone scaled to one length.
 """
 
 import numpy as np
@@ -10,8 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cuedid_game.recognition.cache import cached
-from cuedid_game.skeleton import LAYOUTS, Clip
-from cuedid_game.skeleton.normalise import bone_lengths, centre, fill_unseen, resample, scale_bones
+from cuedid_game.recognition.walk.windows import windows_of
+from cuedid_game.skeleton import KINECT_V1, LAYOUTS, Clip
+from cuedid_game.skeleton.normalise import bone_lengths, bone_vectors, centre, fill_unseen, resample, scale_bones
 
 
 def mean_body(clips: list[Clip]) -> np.ndarray:
@@ -22,6 +23,14 @@ def mean_body(clips: list[Clip]) -> np.ndarray:
 class Peer:
     def __init__(self, lengths: np.ndarray) -> None:
         self.lengths = lengths
+
+    def fit(self, clips, people, cues):
+        self.classes_ = np.unique(people)
+        self.learn(clips, np.asarray(people), np.asarray(cues))
+
+    def predict_proba(self, clips, cues):
+        """All on the answer, since not every peer has probabilities."""
+        return (self.predict(clips, cues)[:, None] == self.classes_).astype(float)
 
     def coordinates(self, clip: Clip) -> np.ndarray:
         """(frames, coordinates)."""
@@ -43,10 +52,9 @@ class ExtraTrees(Peer):
     def classifier(self):
         return ExtraTreesClassifier(500, random_state=0)
 
-    def fit(self, clips, people, cues):
+    def learn(self, clips, people, cues):
         self.cues = np.unique(cues)
         self.model = self.classifier().fit(self.table(clips, cues), people)
-        return self
 
     def predict(self, clips, cues):
         return self.model.predict(self.table(clips, cues))
@@ -80,13 +88,12 @@ class LightGBM(ExtraTrees):
 class MiniRocket(Peer):
     """aeon's 10,000 kernels on 32 poses and ridge regression, with the cues pooled."""
 
-    def fit(self, clips, people, cues):
+    def learn(self, clips, people, cues):
         from aeon.transformations.collection.convolution_based import MiniRocket as Transform
 
         self.transform = Transform(random_state=0)
         self.model = make_pipeline(StandardScaler(with_mean=False), RidgeClassifierCV(np.logspace(-3, 5, 9)))
         self.model.fit(self.transform.fit_transform(self.channels(clips)), people)
-        return self
 
     def predict(self, clips, cues):
         return self.model.predict(self.transform.transform(self.channels(clips)))
@@ -98,9 +105,8 @@ class MiniRocket(Peer):
 class NearestDTW(Peer):
     """The nearest enrolled response to the same cue, by dynamic time warping over 20 poses."""
 
-    def fit(self, clips, people, cues):
-        self.enrolled, self.people, self.cues = self.series(clips, 20), np.asarray(people), np.asarray(cues)
-        return self
+    def learn(self, clips, people, cues):
+        self.enrolled, self.people, self.cues = self.series(clips, 20), people, cues
 
     def predict(self, clips, cues):
         from dtaidistance.dtw_ndim import distance_matrix_fast
@@ -112,6 +118,29 @@ class NearestDTW(Peer):
             distances = distance_matrix_fast(np.concatenate([asked, known]), block=block, compact=True, parallel=False)
             answers[cues == cue] = self.people[self.cues == cue][np.reshape(distances, (len(asked), -1)).argmin(axis=1)]
         return answers
+
+
+class WalkTrees:
+    """The best peer on walks: 500 extra trees on the quantiles and spread of bone lengths and slopes over 2 s."""
+
+    def fit(self, clips: list[Clip], people: np.ndarray) -> "WalkTrees":
+        rows = [self._describe(clip)[::2] for clip in clips]
+        self._rows, self._people = np.concatenate(rows), np.repeat(people, [len(some) for some in rows])
+        self.classes_ = np.unique(people)
+        return self
+
+    def predict_proba(self, clips: list[Clip]) -> np.ndarray:
+        """Grows the trees a hundred at a time, as all at once would take gigabytes."""
+        rows = [self._describe(clip) for clip in clips]
+        forests = (ExtraTreesClassifier(100, random_state=seed).fit(self._rows, self._people) for seed in range(5))
+        votes = sum(forest.predict_proba(np.concatenate(rows)) for forest in forests) / 5
+        return np.array([some.mean(axis=0) for some in np.split(votes, np.cumsum([len(r) for r in rows])[:-1])])
+
+    def _describe(self, clip: Clip) -> np.ndarray:
+        bones = bone_vectors(np.array(windows_of(clip)), KINECT_V1)
+        lengths = np.linalg.norm(bones, axis=-1)
+        signals = np.concatenate([lengths, bones[..., 1] / (lengths + 1e-6)], axis=-1)
+        return np.hstack([*np.quantile(signals, [0.1, 0.25, 0.5, 0.75, 0.9], axis=1), signals.std(axis=1)])
 
 
 PEERS = {"extra trees": ExtraTrees, "LightGBM": LightGBM, "MiniRocket": MiniRocket, "DTW": NearestDTW}

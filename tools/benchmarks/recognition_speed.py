@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from cuedid_game import Clip, Recognizer
 from cuedid_game.app.simulation import simulated_responses
-from cuedid_game.evaluation.report.document import Table
+from cuedid_game.evaluation.report import Table
 from tools.benchmarks.peers import ExtraTrees, mean_body
 
 N_PLAYERS = 29

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cuedid_game.evaluation.datasets import msrc12
+from cuedid_game.evaluation.datasets import public
 from cuedid_game.game.attempt import find_flaw
 from cuedid_game.game.body import Stance
 from cuedid_game.game.lock import BodyLock
@@ -34,7 +34,7 @@ def count(folder: Path, parity: int, header: Header) -> Counter[tuple[str, str]]
     """By gesture: the strikes in all, those rejected at each moment, and those in which the player changed."""
     counts: Counter[tuple[str, str]] = Counter()
     for path in sorted(folder.rglob("*.csv")):
-        named = re.fullmatch(msrc12.FILES, path.as_posix())
+        named = re.fullmatch(public.READERS[public.MSRC12].files, path.as_posix())
         if named and named["gesture"] in STRIKERS and int(named["person"]) % 2 == parity:
             gesture, ends = STRIKERS[named["gesture"]]
             counts.update((gesture, fact) for fact in _judge(path, ends, header))
@@ -52,7 +52,7 @@ def _judge(path: Path, ends: list[Joint], header: Header) -> Iterator[str]:
     players = [(lock.follow(track.frame(row)), lock.player)[1] for row in range(len(track))]
     limbs = joints[:, ends] - joints[:, :1]
     away = np.linalg.norm(limbs - np.median(limbs, axis=0), axis=2)
-    for tag_s in msrc12._tag_times(path):
+    for tag_s in public.tag_times(path):
         first, last = np.searchsorted(times, (tag_s - 1, tag_s + 1))
         if last - first < 30 or first < 60:
             continue

@@ -1,1 +1,1 @@
-"""Labelled clips to evaluate on: readers for public data sets, and for the user's own store."""
+"""Labelled clips to evaluate on: the public data sets, and the stores, exports and tables of the user."""

@@ -5,17 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.evaluation.datasets import gait, intellirehab, msr_action3d, msrc12, ntu, utkinect
 from cuedid_game.evaluation.datasets.dataset import Dataset
-from cuedid_game.evaluation.progress import track
+from cuedid_game.evaluation.datasets.public import READERS
+from cuedid_game.evaluation.parallel import track
 
-# Each reader has a NAME, a CREDIT, perhaps NOTES, a pattern FILES for "folder/file" and read(path, **its groups).
-READERS: dict[str, ModuleType] = {
-    reader.NAME: reader for reader in (msrc12, msr_action3d, utkinect, intellirehab, gait, ntu)
-}
 MAX_DEPTH = 4
 
 Files = dict[Path, dict[str, str]]
@@ -40,7 +35,9 @@ def read_dataset(folder: str | Path, name: str | None = None, *, progress: bool 
     _refuse_copies(files)
     paths = track(files, f"Reading {name}", len(files), progress)
     instances = (row for path in paths for row in reader.read(path, **files[path]))
-    dataset = Dataset.of(name, instances, reader.CREDIT, notes=getattr(reader, "NOTES", ()))
+    dataset = Dataset.of(
+        name, instances, reader.credit, notes=(f"Left out: {reader.left_out}.",) * bool(reader.left_out)
+    )
     if not len(dataset):
         raise CuedIdError(f"{folder} holds files of {name}, but no usable clip. Unpack the whole data set.")
     return dataset
@@ -51,7 +48,7 @@ def _find(folder: str | Path) -> dict[str, Files]:
     if not root.is_dir():
         fault = "is a file. Unpack it and give the folder" if root.exists() else "does not exist. Check the path"
         raise CuedIdError(f"{folder} {fault}.")
-    patterns = {name: re.compile(reader.FILES, re.IGNORECASE) for name, reader in READERS.items()}
+    patterns = {name: re.compile(reader.files, re.IGNORECASE) for name, reader in READERS.items()}
     found: dict[str, Files] = defaultdict(dict)
     for path in _files_below(root, MAX_DEPTH):
         for name, pattern in patterns.items():

@@ -1,40 +1,73 @@
 """The baselines of Tables III and IV. None is told the action. The paper names them without their settings."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from dtaidistance import dtw_ndim
+from sklearn.base import BaseEstimator, clone
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.metrics.pairwise import euclidean_distances, linear_kernel, rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from cuedid_game.evaluation.splits import Split
+from cuedid_game.evaluation.reproduce.inputs import GESTURE_POSES
+from cuedid_game.recognition.cache import cached
+from cuedid_game.recognition.paper.poses import joint_positions
 from cuedid_game.recognition.paper.temporal import fourier_pyramid
+from cuedid_game.skeleton import Clip
 
 PENALTY = 100.0
 """The SVMs' C, for vectors of unit mean square."""
-N_TREES = 100
 DTW_SHORTLIST = 40
 NOISE_M = 0.001
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
-    """Of every clip in a data set: its joint positions (clips, poses, 57), and two vectors made from them."""
+class OnFeatures(BaseEstimator):
+    """An estimator for the runner, from a scikit-learn ``classifier`` and a function that describes clips."""
 
-    curves: np.ndarray
-    pyramids: np.ndarray
-    covariances: np.ndarray
+    def __init__(self, features: Callable[[Sequence[Clip]], np.ndarray], classifier: Any) -> None:
+        self.features, self.classifier = features, classifier
 
-    @classmethod
-    def of(cls, curves: np.ndarray) -> "Features":
-        return cls(curves, fourier_pyramid(curves), joint_covariances(curves))
+    def fit(self, clips: Sequence[Clip], people: Sequence[str]) -> Self:
+        self.classes_, self.fitted_ = np.unique(people), clone(self.classifier).fit(self.features(clips), people)
+        return self
 
-    @property
-    def positions(self) -> np.ndarray:
-        return self.curves.reshape(len(self.curves), -1)
+    def predict_proba(self, clips: Sequence[Clip]) -> np.ndarray:
+        """All on the answer, since not every classifier has probabilities."""
+        return (self.fitted_.predict(self.features(clips))[:, None] == self.classes_).astype(float)
+
+
+class Svm(BaseEstimator):
+    """The kernel is one matrix product here, many times faster than inside libsvm."""
+
+    def __init__(self, kernel: Callable[..., np.ndarray]) -> None:
+        self.kernel = kernel
+
+    def fit(self, vectors: np.ndarray, people: Sequence[str]) -> Self:
+        self.mean_, self.scale_ = vectors.mean(axis=0), np.sqrt(vectors.var(axis=0).sum())
+        self.svm_ = SVC(C=PENALTY, kernel=self.kernel).fit((vectors - self.mean_) / self.scale_, people)
+        return self
+
+    def predict(self, vectors: np.ndarray) -> np.ndarray:
+        return self.svm_.predict((vectors - self.mean_) / self.scale_)
+
+
+class NearestByDtw(BaseEstimator):
+    """1-NN under DTW. To take seconds a split, it warps every second pose, to the nearest by Fourier pyramid."""
+
+    def fit(self, curves: np.ndarray, people: Sequence[str]) -> Self:
+        self.pyramids_, self.curves_, self.people_ = fourier_pyramid(curves), np.array(curves[:, ::2], float), people
+        return self
+
+    def predict(self, curves: np.ndarray) -> np.ndarray:
+        shortlists = euclidean_distances(fourier_pyramid(curves), self.pyramids_).argsort()[:, :DTW_SHORTLIST]
+        nearest = [
+            min(shortlist, key=lambda row: dtw_ndim.distance_fast(probe, self.curves_[row]))
+            for probe, shortlist in zip(np.array(curves[:, ::2], float), shortlists, strict=True)
+        ]
+        return np.array(self.people_)[nearest]
 
 
 def joint_covariances(curves: np.ndarray) -> np.ndarray:
@@ -45,69 +78,23 @@ def joint_covariances(curves: np.ndarray) -> np.ndarray:
     return logarithms[:, *np.triu_indices(curves.shape[2])]
 
 
-def nearest_position(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    return _nearest(features.positions, people, split)
+def _curves(clips: Sequence[Clip]) -> np.ndarray:
+    return joint_positions(clips, GESTURE_POSES, "both")
 
 
-def linear_svm(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    return _svm(features.positions, people, split, _linear)
+def _positions(clips: Sequence[Clip]) -> np.ndarray:
+    return _curves(clips).reshape(len(clips), -1)
 
 
-def radial_svm(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    return _svm(features.positions, people, split, _radial)
-
-
-def random_forest(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    model = RandomForestClassifier(N_TREES, random_state=0)
-    return model.fit(features.positions[split.enrolled], people[split.enrolled]).predict(
-        features.positions[split.probes]
-    )
-
-
-def nearest_covariance(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    return _nearest(features.covariances, people, split)
-
-
-def nearest_by_dtw(features: Features, people: np.ndarray, split: Split) -> np.ndarray:
-    """1-NN under DTW. To take seconds a split, it warps every second pose, to the nearest by Fourier pyramid."""
-    pyramids, curves = features.pyramids, features.curves[:, ::2]
-    shortlists = euclidean_distances(pyramids[split.probes], pyramids[split.enrolled]).argsort()[:, :DTW_SHORTLIST]
-    gallery = np.array(curves[split.enrolled], float)
-    nearest = []
-    for row, shortlist in zip(split.probes, shortlists, strict=True):
-        probe = np.array(curves[row], float)
-        nearest.append(shortlist[np.argmin([dtw_ndim.distance_fast(probe, gallery[other]) for other in shortlist])])
-    return people[split.enrolled[nearest]]
-
-
-def _nearest(vectors: np.ndarray, people: np.ndarray, split: Split) -> np.ndarray:
-    return KNeighborsClassifier(1).fit(vectors[split.enrolled], people[split.enrolled]).predict(vectors[split.probes])
-
-
-def _svm(
-    vectors: np.ndarray, people: np.ndarray, split: Split, kernel: Callable[[np.ndarray, np.ndarray], np.ndarray]
-) -> np.ndarray:
-    """The kernel is one matrix product here, many times faster than inside libsvm."""
-    gallery, probes = vectors[split.enrolled], vectors[split.probes]
-    mean, scale = gallery.mean(axis=0), np.sqrt(gallery.var(axis=0).sum())
-    gallery, probes = (gallery - mean) / scale, (probes - mean) / scale
-    model = SVC(C=PENALTY, kernel="precomputed").fit(kernel(gallery, gallery), people[split.enrolled])
-    return model.predict(kernel(probes, gallery))
-
-
-def _linear(vectors: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-    return vectors @ gallery.T
-
-
-def _radial(vectors: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-    return np.exp(-euclidean_distances(vectors, gallery, squared=True))
+def _covariances(clips: Sequence[Clip]) -> np.ndarray:
+    return cached("Cov3DJ", lambda batch: joint_covariances(_curves(batch)), clips)
 
 
 CLASSIFIERS = {
-    "kNN": nearest_position,
-    "SVM, linear": linear_svm,
-    "SVM, radial": radial_svm,
-    "Random forest": random_forest,
-    "Cov3DJ": nearest_covariance,
-    "DTW": nearest_by_dtw,
+    "kNN": OnFeatures(_positions, KNeighborsClassifier(1)),
+    "SVM, linear": OnFeatures(_positions, Svm(linear_kernel)),
+    "SVM, radial": OnFeatures(_positions, Svm(partial(rbf_kernel, gamma=1.0))),
+    "Random forest": OnFeatures(_positions, RandomForestClassifier(100, random_state=0)),
+    "Cov3DJ": OnFeatures(_covariances, KNeighborsClassifier(1)),
+    "DTW": OnFeatures(_curves, NearestByDtw()),
 }

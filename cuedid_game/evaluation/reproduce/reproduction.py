@@ -1,96 +1,70 @@
-"""Run the experiments and write their report."""
+"""Run the experiments of the first paper, and write their report."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from cuedid_game import __version__
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import find_datasets
-from cuedid_game.evaluation.datasets.stored import read_store
-from cuedid_game.evaluation.report.document import Note, Plot, Section, Table, write_report
-from cuedid_game.evaluation.report.output import plain, write_private
-from cuedid_game.evaluation.reproduce import (
-    baselines,
-    cross_view,
-    interactive,
-    limbs,
-    open_set,
-    scatter,
-    scenarios,
-    sets,
-    toy,
-    variants,
-)
-from cuedid_game.evaluation.reproduce.bench import ACTION3D, MSRC12, NTU, UTKINECT, Bench, Finding, NotRunError
+from cuedid_game.evaluation.datasets.own import read_store
+from cuedid_game.evaluation.datasets.public import ACTION3D, MSRC12, NTU, UTKINECT
+from cuedid_game.evaluation.report import INTERVALS, PAGE, Note, Report, Section, Table, plot_files
+from cuedid_game.evaluation.reproduce import figures, interactive, tables, toy
+from cuedid_game.evaluation.reproduce.inputs import Finding, Inputs, NotRunError
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.store import Store
 
-TITLE = "Person Identification from Contextual Motion, reproduced"
 DATASETS = (MSRC12, ACTION3D, UTKINECT, NTU)
 
-# Each experiment has a TITLE and run(bench) -> Finding.
-EXPERIMENTS: dict[str, ModuleType] = {
-    "scenarios": scenarios,
-    "baselines": baselines,
-    "variants": variants,
-    "cross-view": cross_view,
-    "scatter": scatter,
-    "toy": toy,
-    "limbs": limbs,
-    "sets": sets,
-    "interactive": interactive,
-    "open-set": open_set,
+EXPERIMENTS: dict[str, tuple[str, Callable[[Inputs], Finding]]] = {
+    "scenarios": ("Login and Smart home (Table II)", tables.scenarios),
+    "baselines": ("Other classifiers (Tables III and IV)", tables.baselines),
+    "variants": ("The paper's variants (Table V)", tables.variants),
+    "cross-view": ("Across views (Table VI)", tables.cross_view),
+    "scatter": ("Three people's gestures (Fig. 4)", figures.scatter),
+    "toy": ("The toy problem (Fig. 6)", toy.toy),
+    "limbs": ("The limb that meets each cue (Fig. 7e)", figures.limbs),
+    "sets": ("Homogeneous and heterogeneous sets (Fig. 8)", figures.sets),
+    "interactive": ("Information gain against random cues (Figs. 9 and 10)", interactive.interactive),
+    "open-set": ("Strangers (Fig. 11)", interactive.open_set),
 }
+"""Each one's title, and what measures it."""
 
 
 @dataclass(frozen=True, repr=False)
-class Reproduction:
+class Reproduction(Report):
     """Each experiment's finding, by name."""
 
-    bench: Bench
+    FILES = ("results.json", PAGE)
+    OPTIONAL = plot_files("fig4-scatter", "fig6-toy", "fig7e-limbs", "fig8-sets", "fig10-msrc12", "fig*-crowd*")
+
+    inputs: Inputs
     findings: dict[str, Finding]
 
     @property
+    def title(self) -> str:
+        return "Person Identification from Contextual Motion, reproduced"
+
+    @property
     def headline(self) -> str:
-        splits = f"Splits: {self.bench.n_splits}, from seed {self.bench.seed}."
-        credits = "".join(f" {dataset.name}: {dataset.credit}" for dataset in self.bench.datasets.values())
-        absent = ", ".join(name for name in DATASETS if not self.bench.has(name))
+        splits = f"Splits: {self.inputs.n_splits}, from seed {self.inputs.seed}."
+        credits = "".join(f" {dataset.name}: {dataset.credit}" for dataset in self.inputs.datasets.values())
+        absent = ", ".join(name for name in DATASETS if not self.inputs.has(name))
         advice = f" Not found, so not run: {absent}. Unpack them in one folder and name it." if absent else ""
-        return f"{splits} Intervals resample people.{credits}{advice}"
+        return f"{splits}{credits}{advice}"
 
-    def __str__(self) -> str:
-        """The tables and notes, for a terminal."""
-        parts = [self.headline]
-        for section in self._sections():
-            parts.append(f"== {section.title} ==")
-            parts += [f"Note: {block.text}" for block in section.blocks if isinstance(block, Note)]
-            parts += [block.text() for block in section.blocks if isinstance(block, Table)]
-            if plots := [block.name for block in section.blocks if isinstance(block, Plot)]:
-                parts.append(f"Plots: {', '.join(plots)}")
-        return "\n\n".join(parts)
+    def sections(self) -> list[Section]:
+        ran = Table("What each fitted model was", ["Data", "Called", "Ran"], list(self.inputs.ran), n_labels=3)
+        found = [Section(EXPERIMENTS[name][0], finding.blocks) for name, finding in self.findings.items()]
+        return found + [Section("What ran", [ran, INTERVALS])] * bool(self.inputs.ran)
 
-    def as_json(self) -> dict[str, Any]:
-        """Published figures are in percent, as printed, and measured ones are shares. None was not measured."""
-        experiments = {
-            name: {"title": EXPERIMENTS[name].TITLE, **finding.figures} for name, finding in self.findings.items()
-        }
-        settings = {"n_splits": self.bench.n_splits, "seed": self.bench.seed}
-        return plain({"version": __version__, "settings": settings, "experiments": experiments})
-
-    def save(self, folder: Path | str) -> Path:
-        """Write the report, its plots and ``results.json`` into ``folder``, and return the report's path."""
-        folder = Path(folder).expanduser()
-        report = write_report(folder, TITLE, self.headline, self._sections())
-        write_private(folder / "results.json", json.dumps(self.as_json(), indent=1).encode())
-        return report
-
-    def _sections(self) -> list[Section]:
-        return [Section(EXPERIMENTS[name].TITLE, finding.blocks) for name, finding in self.findings.items()]
+    def figures(self) -> dict[str, Any]:
+        """Published figures are in percent, as printed, and measured ones are shares."""
+        experiments = {name: {"title": EXPERIMENTS[name][0], **each.figures} for name, each in self.findings.items()}
+        settings = {"n_splits": self.inputs.n_splits, "seed": self.inputs.seed}
+        return {"settings": settings, "experiments": experiments, "ran": list(self.inputs.ran)}
 
 
 def reproduce(
@@ -118,18 +92,18 @@ def reproduce(
     names = _chosen([only] if isinstance(only, str) else list(only or EXPERIMENTS))
     if n_splits < 1:
         raise CuedIdError(f"n_splits must be at least 1, not {n_splits}.")
-    bench = Bench(_find(folder), _read(store, source, progress), n_splits, seed, jobs, progress)
-    return run_experiments(bench, names)
+    inputs = Inputs(_find(folder), _read(store, source, progress), n_splits, seed, jobs, progress)
+    return run_experiments(inputs, names)
 
 
-def run_experiments(bench: Bench, names: Iterable[str]) -> Reproduction:
+def run_experiments(inputs: Inputs, names: Iterable[str]) -> Reproduction:
     findings = {}
     for name in names:
         try:
-            findings[name] = EXPERIMENTS[name].run(bench)
+            findings[name] = EXPERIMENTS[name][1](inputs)
         except NotRunError as reason:
             findings[name] = Finding([Note(f"Not run. {reason}")], {"not_run": str(reason)})
-    return Reproduction(bench, findings)
+    return Reproduction(inputs, findings)
 
 
 def _chosen(names: list[str]) -> list[str]:

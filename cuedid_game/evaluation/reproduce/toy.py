@@ -11,14 +11,11 @@ from matplotlib.figure import Figure
 
 from cuedid_game.evaluation.metrics import Band, band
 from cuedid_game.evaluation.parallel import run_all
-from cuedid_game.evaluation.report.document import Block, Plot, Table
-from cuedid_game.evaluation.report.style import GREY, as_percent, panels, plot_band, styled
-from cuedid_game.evaluation.reproduce.bench import Bench, Finding
-from cuedid_game.evaluation.reproduce.methods import STRATEGY_NAMES
+from cuedid_game.evaluation.plots import GREY, STRATEGIES, as_percent, panels, plot_band
+from cuedid_game.evaluation.report import Block, Plot, Table
+from cuedid_game.evaluation.reproduce.inputs import Finding, Inputs
 from cuedid_game.recognition.identification import Identification, Stopping, Strategy
 from cuedid_game.recognition.information import information_gain
-
-TITLE = "The toy problem (Fig. 6)"
 
 N_BITS = 12
 CUES = [str(cue) for cue in range(1, N_BITS + 1)]
@@ -83,12 +80,12 @@ def play(player: str, strategy: str, n_steps: int, random: np.random.Generator) 
     return ToyGame(*map(np.array, zip(*steps, strict=True)))
 
 
-def run(bench: Bench) -> Finding:
-    random = np.random.default_rng(bench.seed)
+def toy(inputs: Inputs) -> Finding:
+    random = np.random.default_rng(inputs.seed)
     example = play(EXAMPLE, Strategy.INFORMATION_GAIN, N_STEPS, random)
-    n_players = min(N_PLAYERS, 2 * bench.n_splits)
+    n_players = min(N_PLAYERS, 2 * inputs.n_splits)
     players = random.choice(PEOPLE, n_players, replace=False).tolist()
-    games = run_all(partial(_test, bench.seed), players, "Toy players", jobs=bench.jobs, progress=bench.progress)
+    games = run_all(partial(_test, inputs.seed), players, inputs.jobs, "Toy players" * inputs.progress)
     bands = {
         strategy: band(np.concatenate([game[strategy] for game in games]), np.repeat(players, N_GAMES))
         for strategy in Strategy
@@ -107,7 +104,7 @@ def run(bench: Bench) -> Finding:
         Table("Section 4.3", ["Measure", "Published", "Measured"], rows),
         Plot(
             "fig6-toy",
-            _draw(example, bands),
+            partial(_draw, example, bands),
             f"Fig. 6. (a, b) One game of {EXAMPLE}; lighter is a later, noisier cue, and the bars are one standard "
             f"deviation. (c) {n_players} players, {N_GAMES} games each, with 95% intervals.",
         ),
@@ -125,7 +122,6 @@ def _test(seed: int, player: str) -> dict[Strategy, list[np.ndarray]]:
     }
 
 
-@styled
 def _draw(example: ToyGame, bands: dict[Strategy, Band]) -> Figure:
     figure, (gains, responses, belief) = panels(3, inches=(2.6, 2.6))
     colours = colormaps["viridis"](np.linspace(0, 0.9, N_BITS))
@@ -137,8 +133,8 @@ def _draw(example: ToyGame, bands: dict[Strategy, Band]) -> Figure:
     responses.scatter(cues[example.bits], example.responses, s=9, color=colours[example.bits])
     responses.set(title="(b) The responses", xlabel="Cue", ylabel="Response", xticks=cues)
     for index, (strategy, curve) in enumerate(bands.items()):
-        shown = Band(*(part[:N_STEPS] for part in curve))
-        plot_band(belief, steps, shown, STRATEGY_NAMES[strategy], index, markers=False)
+        shown = curve.part(slice(N_STEPS))
+        plot_band(belief, steps, shown, STRATEGIES[strategy], index, markers=False)
     belief.set(title="(c) Belief in the player", xlabel="Cues shown", ylabel="True person's probability", ylim=(0, 1))
     as_percent(belief.yaxis)
     figure.legend(loc="outside lower right", ncols=len(bands))

@@ -1,1 +1,1 @@
-"""The evaluation of one data set or store: its design, its scores, their summary and its report."""
+"""`cuedid evaluate`: a study's design, its figures and its report."""

@@ -1,123 +1,218 @@
-"""The words of an evaluation's report, around its tables and plots."""
+"""The words and tables of an evaluation's report."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
 
-from cuedid_game.evaluation.report.document import Block, Note, Plot, Section
-from cuedid_game.evaluation.study import plots, tables
-from cuedid_game.evaluation.study.design import Design
-from cuedid_game.evaluation.study.scores import Scores
-from cuedid_game.evaluation.study.settings import Settings
-from cuedid_game.evaluation.study.summary import OneResponse, Summary
+from cuedid_game.evaluation.datasets.dataset import DAYS
+from cuedid_game.evaluation.metrics import Difference, Estimate
+from cuedid_game.evaluation.plots import STRATEGIES
+from cuedid_game.evaluation.rates import MEANS, MEASURES, cell
+from cuedid_game.evaluation.report import INTERVALS, Block, Note, Plot, Section, Table
+from cuedid_game.evaluation.study import plots
+from cuedid_game.evaluation.study.summary import Figures, Summary, main_games
 
-Summaries = Mapping[str, Summary]
-Singles = Mapping[str, OneResponse]
+if TYPE_CHECKING:
+    from cuedid_game.evaluation.study.evaluate import Evaluation
 
-READING = (
-    "Motion is movement with bone lengths removed, and body is bone lengths alone. Brackets, bars and shading are 95% "
-    "intervals from resampling people. Counts add up over the splits, which may use a response more than once."
-)
+N_CONFUSIONS = 10
+OF_WALKS = ("cues", "seconds", "stranger_cues")
+"""Not shown for walks, which have no cues and are judged whole."""
 
 
-def report(
-    summaries: Summaries, scores: Mapping[str, Scores], design: Design, settings: Settings, notes: list[str]
-) -> list[Section]:
-    overview = tables.overview(summaries, settings.strategies[0])
-    singles = {evidence: each.one_response for evidence, each in summaries.items() if each.one_response}
-    verdicts = Section("Verdicts", list(_verdicts(summaries, scores, design, settings)))
-    summary = Section("Summary", [design.description, *map(Note, notes), overview, READING])
-    if not singles:
-        return [summary, verdicts]
-    return [
-        summary,
-        Section("One response", list(_one_response(singles, design))),
-        Section("Cue by cue", list(_cue_by_cue(summaries, settings))),
-        verdicts,
-        Section("Where the errors are", list(_errors(singles))),
+def sections(study: "Evaluation") -> list[Section]:
+    """Those that the data has nothing for are left out."""
+    parts = {
+        "Summary": _summary(study),
+        "Live verdicts": _live(study),
+        **{f"By {_title(factor)}": _by(study, factor) for factor in study.groups.clips},
+        "Differences": _differences(study),
+        "Error trade-offs": _trade_offs(study),
+        "Cue by cue": _cue_by_cue(study),
+        "Where the errors are": _errors(study),
+    }
+    return [Section(title, blocks) for title, each in parts.items() if (blocks := list(each))]
+
+
+def file_stems(names: Iterable[str]) -> dict[str, str]:
+    """For each name, the distinct start of a file's name that any system takes."""
+    stems: dict[str, str] = {}
+    for number, name in enumerate(names, 1):
+        stem = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
+        stems[name] = stem if stem and stem not in stems.values() else f"{stem}_{number}"
+    return stems
+
+
+def _summary(study: "Evaluation") -> Iterator[Block]:
+    plan, arms = study.design, study.arms
+    yield Note(study.description)
+    yield from map(Note, study.notes)
+    yield from _figures(study, "Main results", {name: each.figures for name, each in study.summaries.items()})
+    yield (
+        f"Single responses are scored against all {plan.n_people} people. For verdicts, the game's own engine replays "
+        f"the recorded responses, with {plan.n_people - plan.n_strangers} people enrolled and {plan.n_strangers} held "
+        "out whole, in turns, to play strangers. An undecided game counts with its full length, and seconds leave out "
+        f"the rests. Counts add up over the splits, which may use a response more than once. {INTERVALS}"
+    )
+    ran = [
+        [name, ", ".join(dict.fromkeys(arm.evidence[name] for arm in arms)) or "walk", text]
+        for name, results in study.results.items()
+        for text in results.ran
     ]
+    yield Table("What ran", ["Column", "Evidence", "Method"], ran, n_labels=3)
+    yield "Motion is movement with bone lengths removed, and body is bone lengths alone."
+    shown = {"method": "Method", "false_accept_rate": "False-accept rate", "threshold": "Threshold"}
+    shown |= {} if arms[0].walks else {"strategy": "Cues by", "max_cues": "Cue limit"}
+    rows = [[title, *(arm.as_json()[name] or "from the rate" for arm in arms)] for name, title in shown.items()]
+    columns = ["", *(", ".join(arm.conditions) or "Probes with no condition" for arm in arms)]
+    yield Table("Settings", columns if len(arms) > 1 else ["", "All probes"], rows, n_labels=len(columns))
 
 
-def _one_response(singles: Singles, design: Design) -> Iterator[Block]:
-    yield f"Each probe is scored on its own against all {design.n_people} people, given that it is one of them."
+def _live(study: "Evaluation") -> Iterator[Block]:
+    if study.live:
+        yield (
+            "What the game answered at the time, with the gallery of that day, in the identifications whose player is "
+            "known. Everything else in this report is replayed."
+        )
+        yield from _figures(study, "Live verdicts", {"All": study.live.figures})
+        for factor, groups in study.live.by.items():
+            yield from _figures(study, f"Live verdicts by {_title(factor)}", groups, folded=factor != "condition")
+
+
+def _by(study: "Evaluation", factor: str) -> Iterator[Block]:
+    caption = f"By {_title(factor)}. Above, each method. Below, the curves of '{study.main}' in each group."
+    if study.summaries[study.main].one_response:
+        name = f"by-{file_stems(study.groups.clips)[factor]}"
+        yield Plot(name, partial(plots.by_factor, factor, study.summaries, study.main), caption)
+    for name in (study.main, *(name for name in study.summaries if name != study.main)):
+        groups = {group: each.figures for group, each in study.summaries[name].by[factor].items()}
+        yield from _figures(study, f"By {_title(factor)} ({name})", groups, folded=name != study.main)
+    yield "The threshold behind each FNIR is the same for all groups: the strangers of every group set it."
+
+
+def _differences(study: "Evaluation") -> Iterator[Block]:
+    if study.differences:
+        yield (
+            "Each person counts once, with their own mean, so a difference need not be that of the figures above. "
+            "Intervals are Student's where the same people did both, and Welch's otherwise. There is none where "
+            "nobody's result differs from the others'. They are not corrected for the number of comparisons."
+        )
+    for topic, found in study.differences.items():
+        columns = ["Measure", "Of", "Less", "Design", "People", "Difference"]
+        of_main = "" if topic == "methods" or topic.endswith(", live") else f" ({study.main})"
+        rows = [_difference(each) for each in found if not (study.arms[0].walks and each.measure in OF_WALKS)]
+        yield Table(f"Differences: {topic}{of_main}", columns, rows, n_labels=4)
+
+
+def _difference(found: Difference) -> list[object]:
+    figure = found.estimate.number() if found.measure in MEANS else found.estimate.number(1, 100, " points")
+    design = "paired" if found.paired else "between people"
+    return [MEASURES[found.measure], found.of, found.against, design, found.estimate.n_people, figure]
+
+
+def _trade_offs(study: "Evaluation") -> Iterator[Block]:
+    if not study.summaries[study.main].one_response:
+        return
     yield Plot(
         "one-response",
-        plots.one_response(singles),
-        "Left: how often the true person is among the most probable few. Right: how often the most probable person "
-        "is the true one, against the probability given to them. A calibrated recogniser follows the diagonal. "
-        f"Bins of fewer than {plots.MIN_BIN} responses are not drawn.",
-    )
-    yield tables.one_response(singles)
-
-
-def _cue_by_cue(summaries: Summaries, settings: Settings) -> Iterator[Block]:
-    n_games = next(iter(summaries.values())).after_each_cue[settings.strategies[0]].n_games
-    yield (
-        f"The game's own engine plays {n_games:,} identifications for each way of choosing cues, with everyone "
-        f"enrolled. Each cue is answered by a recorded response that this game has not used yet, and play goes on to "
-        f"cue {settings.max_cues} whatever the verdict."
+        partial(plots.one_response, study.summaries),
+        "From one response. Left: how often the true person is among the most probable few. Right: how often the "
+        "most probable person is the true one, against the probability given to them. A calibrated recogniser follows "
+        f"the diagonal. Bins of fewer than {plots.MIN_BIN} responses are not drawn.",
     )
     yield Plot(
-        "cue-by-cue",
-        plots.cue_by_cue(summaries),
-        "Top: the mean posterior probability of the true person. Bottom: how often they lead the enrolled people.",
+        "det",
+        partial(plots.det, study.summaries),
+        "Left: one response is compared with one person. Its score is their log odds among the enrolled, so the "
+        "impostors are people whom the model knows, which flatters this curve and the equal error rate. Right: a "
+        "game names whoever reaches the highest odds, if those pass the threshold. Its strangers are unknown to the "
+        "model. The axes are linear up to 1% and logarithmic above.",
     )
-    for evidence, summary in summaries.items():
-        yield tables.after_each_cue(summary, evidence, folded=True)
 
 
-def _verdicts(
-    summaries: Summaries, scores: Mapping[str, Scores], design: Design, settings: Settings
-) -> Iterator[Block]:
-    yield (
-        f"People enrolled in each split: {design.n_people - design.n_strangers}. Held out whole, in turns, to play "
-        f"strangers: {design.n_strangers}. A game ends at its verdict or at cue {settings.max_cues}. Seconds are the "
-        "length of the responses, without the rests between them."
-    )
-    for number, (evidence, summary) in enumerate(summaries.items()):
-        yield tables.verdicts(summary.verdicts, evidence, folded=number > 0)
-    strategy = settings.strategies[0]
-    if any(summary.trade_off for summary in summaries.values()):
-        yield Plot(
-            "misses-and-false-accepts",
-            plots.trade_off(summaries, strategy),
-            "Misses against false accepts, as the probability at which a player is named varies. Markers show the "
-            "setting in use. Both axes are linear up to 1% and logarithmic above.",
+def _cue_by_cue(study: "Evaluation") -> Iterator[Block]:
+    if study.arms[0].walks:
+        return
+    if study.summaries[study.main].after_each_cue:
+        yield (
+            "Everyone is enrolled, and play goes on to the cue limit whatever the verdict. No response is used twice "
+            "in a game. Each point is the mean of the games that had so many responses; the tables count them."
         )
+        caption = "Top: the mean posterior probability of the true person. Bottom: how often they lead the enrolled."
+        yield Plot("cue-by-cue", partial(plots.cue_by_cue, study.summaries), caption)
+        yield from (_after_each_cue(each, name, name != study.main) for name, each in study.summaries.items())
+    games = {name: main_games(results) for name, results in study.results.items()}
     yield Plot(
         "time-to-verdict",
-        plots.time_to_verdict({evidence: each.games("open", strategy) for evidence, each in scores.items()}),
+        partial(plots.time_to_verdict, games, max(arm.settings.max_cues for arm in study.arms)),
         "The share of games that have reached the right verdict: the player's own name, or that they are a stranger.",
     )
+    for name, summary in study.summaries.items():
+        by_strategy = {STRATEGIES[strategy]: vars(each) for strategy, each in summary.verdicts.items()}
+        yield from _figures(study, f"Verdicts by strategy ({name})", by_strategy, folded=True)
 
 
-def _errors(singles: Singles) -> Iterator[Block]:
-    yield "These are errors from one response, with everyone enrolled."
-    by_person = {evidence: single.errors_by_person for evidence, single in singles.items()}
-    by_cue = {evidence: single.errors_by_cue for evidence, single in singles.items()}
-    for label, errors in (("person", by_person), ("cue", by_cue)):
-        caption = f"Errors by {label}, worst first." + _cut(len(next(iter(errors.values()))), "worst")
-        if label == "person":
-            caption += " One person cannot be resampled, so these bars treat their responses as independent."
-        yield Plot(f"errors-by-{label}", plots.errors_by(label, errors), caption)
-        yield tables.errors_by(label, errors, folded=True)
+def _after_each_cue(summary: Summary, name: str, folded: bool) -> Table:
+    curves = {
+        f"{title}, {STRATEGIES[strategy].lower().removesuffix(' cues')}": getattr(after, curve)
+        for curve, title in (("true_probability", "P(true)"), ("hit_rate", "Hit rate"))
+        for strategy, after in summary.after_each_cue.items()
+    }
+    counts = next(iter(curves.values())).n
+    rows = [[k + 1, *(curve.at(k).percent() for curve in curves.values()), f"{n:,}"] for k, n in enumerate(counts)]
+    return Table(f"After each cue ({name})", ["Cues", *curves, "Games"], rows, folded=folded)
 
-    by_days = {evidence: single.errors_by_days for evidence, single in singles.items()}
-    if any(by_days.values()):
-        caption = "Errors by the days from a person's last enrolled visit to the probe."
-        yield Plot("errors-by-days", plots.errors_by_days(by_days), caption)
-        yield tables.errors_by("days elapsed", by_days, folded=True)
-    else:
-        yield Note("This data carries no dates, so errors by days elapsed cannot be shown.")
 
-    confused = {evidence: single for evidence, single in singles.items() if single.confusions}
-    if not confused:
-        yield "Nobody was taken for anybody else."
+def _errors(study: "Evaluation") -> Iterator[Block]:
+    singles = {name: each.one_response for name, each in study.summaries.items() if each.one_response}
+    if not singles:
         return
-    evidence, single = next(iter(confused.items()))
-    n_involved = len({name for each in single.confusions for name in (each.person, each.taken_for)})
-    caption = f"Who is taken for whom ({evidence}). Right answers and people who are never confused are left out."
-    yield Plot("confusions", plots.confusions(single.confusions), caption + _cut(n_involved, "most confused"))
-    for evidence, single in confused.items():
-        yield tables.confusions(single, evidence)
+    yield "These are errors from one response, with everyone enrolled. One person's rate has no interval."
+    by_person = {name: single.errors_by_person for name, single in singles.items()}
+    by_cue = {name: single.errors_by_cue for name, single in singles.items()}
+    for label, errors in (("person", by_person), ("cue", by_cue)):
+        if len(errors[study.main]) > 1:
+            caption = f"Errors by {label}, worst first." + _cut(len(errors[study.main]), "worst")
+            yield Plot(f"errors-by-{label}", partial(plots.errors_by, label, errors, study.main), caption)
+            rows = [[key, *(_count(each[key]) for each in errors.values())] for key in errors[study.main]]
+            yield Table(f"Errors by {label}", [label.capitalize(), *errors], rows, folded=True)
+    if not (confused := singles[study.main].confusions):
+        yield f"Nobody was taken for anybody else ({study.main})."
+        return
+    n_involved = len({name for each in confused for name in (each.person, each.taken_for)})
+    caption = f"Who is taken for whom ({study.main}). Right answers and people who are never confused are left out."
+    yield Plot("confusions", partial(plots.confusions, confused), caption + _cut(n_involved, "most confused"))
+    rows = [[each.person, each.taken_for, f"{each.count:,} of {each.n:,}"] for each in confused[:N_CONFUSIONS]]
+    yield Table("The most frequent confusions", ["Person", "Taken for", "Responses"], rows, n_labels=2, folded=True)
+
+
+def _figures(
+    study: "Evaluation", caption: str, columns: Mapping[str, Figures], folded: bool = False
+) -> Iterator[Table]:
+    """A table of figures that ends with how many people and attempts it rests on, and one of all its counts."""
+
+    def each(measure: str) -> list[Estimate]:
+        return [figures.get(measure, Estimate()) for figures in columns.values()]
+
+    shown = [name for name in MEASURES if any(one.count if "ran_out" in name else one.n for one in each(name))]
+    shown = [name for name in shown if not (study.arms[0].walks and name in OF_WALKS)]
+    rows = [[MEASURES[name], *(cell(name, one) for one in each(name))] for name in shown]
+    sizes = {"errors": "Responses", "named_rightly": "Games of the enrolled", "strangers_named": "Games of strangers"}
+    for name in (name for name in sizes if name in shown):
+        rows.append([f"{sizes[name]} (people)", *(f"{one.n:,} ({one.n_people})" for one in each(name))])
+    yield Table(caption, ["", *columns], rows, folded=folded)
+    if not folded:
+        counts = [[MEASURES[name], *map(_count, each(name))] for name in shown]
+        yield Table("The counts behind these figures", ["", *columns], counts, folded=True)
+
+
+def _count(estimate: Estimate) -> str:
+    return f"from {estimate.n:,}" if estimate.count is None else f"{estimate.count:,} of {estimate.n:,}"
+
+
+def _title(factor: str) -> str:
+    return "days since enrolment" if factor == DAYS else factor
 
 
 def _cut(n_names: int, which: str) -> str:

@@ -1,20 +1,33 @@
-"""Raw scores reduced to the rates and curves that a report shows."""
+"""A study's figures: for each method, in all and by days, condition and attribute; and the differences between them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
-from cuedid_game.evaluation import metrics
-from cuedid_game.evaluation.games import Game, curves
-from cuedid_game.evaluation.metrics import Band, Estimate
-from cuedid_game.evaluation.study.scores import Scores
-from cuedid_game.recognition.verdict import Outcome
+from cuedid_game.evaluation import metrics, rates
+from cuedid_game.evaluation.datasets.dataset import DAYS
+from cuedid_game.evaluation.metrics import Band, Difference, Estimate, TradeOff
+from cuedid_game.evaluation.rates import AfterEachCue, Verdicts
+from cuedid_game.evaluation.runner import Results
 
-N_RANKS = 10
-DAY_BINS = {"same day": 0, "1 to 6": 1, "7 to 29": 7, "30 to 89": 30, "90 or more": 90}
-THRESHOLDS = 1 / (1 + np.exp(-np.arange(-12, 36.1, 0.25)))
+MOST_GROUPS = 6
+DAY_EDGES = (1, 7, 30, 90, 365)
+COMPARED = ("errors", "named_rightly", "cues", "strangers_named")
+
+Figures = dict[str, Estimate]
+"""By the keys of `rates.MEASURES`. What was not measured is absent."""
+
+
+@dataclass(frozen=True)
+class Groups:
+    """For each factor, the group of each clip and of each probing session; missing where it is in none."""
+
+    clips: pd.DataFrame
+    sessions: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -37,150 +50,175 @@ class OneResponse:
 
     errors: Estimate
     calibration_error: Estimate
-    rank_curve: Band
     calibration: list[CalibrationBin]
     errors_by_person: dict[str, Estimate]
     errors_by_cue: dict[str, Estimate]
-    errors_by_days: dict[str, Estimate]
     confusions: list[Confusion]
 
 
 @dataclass(frozen=True)
-class AfterEachCue:
-    """With everyone enrolled, and play going on to the limit whatever the verdict."""
+class Measures:
+    """Those of ISO/IEC 19795-1. ``det`` is FNMR against FMR, and ``trade_off`` FNIR against FPIR."""
 
-    n_games: int
-    true_probability: Band
-    hit_rate: Band
-
-
-@dataclass(frozen=True)
-class Verdicts:
-    """With strangers held out. The first six concern enrolled players; cues and seconds count undecided games too."""
-
-    named_rightly: Estimate
-    named_wrongly: Estimate
-    called_stranger: Estimate
-    undecided: Estimate
-    cues: Estimate
-    seconds: Estimate
-    strangers_named: Estimate
-    strangers_told: Estimate
-    strangers_undecided: Estimate
-    stranger_cues: Estimate
+    figures: Figures
+    rank_curve: Band | None
+    det: TradeOff | None
+    trade_off: TradeOff | None
 
 
 @dataclass(frozen=True)
-class TradeOff:
-    """Were players named at each of ``thresholds``: the enrolled who are not named rightly, and strangers named."""
-
-    thresholds: np.ndarray
-    misses: Band
-    false_accepts: Band
-
-
-@dataclass(frozen=True)
-class Summary:
-    """The results for one kind of evidence. Dictionaries are keyed by strategy; what was not measured is empty."""
+class Summary(Measures):
+    """One method's results. ``after_each_cue`` and ``verdicts`` are keyed by strategy, ``by`` by factor and group."""
 
     one_response: OneResponse | None
     after_each_cue: dict[str, AfterEachCue]
     verdicts: dict[str, Verdicts]
-    trade_off: TradeOff | None
+    by: dict[str, dict[str, Measures]]
 
 
-def summarise(scores: Scores, n_people: int, strategies: Sequence[str]) -> Summary:
-    closed = {strategy: scores.games("closed", strategy) for strategy in strategies}
+@dataclass(frozen=True)
+class Live:
+    """What the game answered at the time, with the gallery of that day."""
+
+    figures: Figures
+    by: dict[str, dict[str, Figures]]
+
+
+def group(clips: pd.DataFrame, sessions: pd.DataFrame, factors: Mapping[str, bool]) -> Groups:
+    """Each table has a column of text for each factor. One that is not insisted on (False) must tell something."""
+    table, columns = pd.concat([clips, sessions], keys=["clips", "sessions"]).replace("", np.nan), {}
+    for factor, insisted in ((factor, insisted) for factor, insisted in factors.items() if factor in table):
+        cells, numbers = table[factor], pd.to_numeric(table[factor], errors="coerce")
+        n_values, is_numeric = cells.nunique(), numbers.count() == cells.count()
+        names_people = not is_numeric and n_values > 2 and n_values == table.person[cells.notna()].nunique()
+        if not n_values or not (insisted or (n_values > 1 and (is_numeric or n_values <= MOST_GROUPS))):
+            continue
+        if names_people and not insisted and table.groupby("person")[factor].nunique().max() == 1:
+            continue
+        if not is_numeric:
+            columns[factor] = cells.astype("category")
+            continue
+        bins = numbers
+        if factor == DAYS and "scheduled_day" in table and table.scheduled_day[cells.notna()].notna().all():
+            bins = pd.to_numeric(table.scheduled_day).where(cells.notna())
+        elif n_values > MOST_GROUPS and factor == DAYS:
+            bins = pd.cut(numbers, [-np.inf, *DAY_EDGES, np.inf], right=False, labels=False)
+        elif n_values > MOST_GROUPS:
+            bins = pd.qcut(numbers, 3, labels=False, duplicates="drop")
+        # A group is called by the values that it really holds.
+        spans = numbers.groupby(bins).agg(["min", "max"])
+        names = {key: f"{low:g}" if low == high else f"{low:g} to {high:g}" for key, low, high in spans.itertuples()}
+        columns[factor] = bins.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))
+    grouped = pd.DataFrame(columns, index=table.index)
+    return Groups(*(grouped[grouped.index.get_level_values(0) == key].droplevel(0) for key in ("clips", "sessions")))
+
+
+def summarise(results: Results, sessions: pd.DataFrame, groups: Groups) -> Summary:
+    """``sessions`` are those that probe. The games' column ``is_main`` marks those with the protocol's strategy."""
+    closed, held_out = (results.games[results.games.gallery == gallery] for gallery in ("closed", "open"))
+    main = replace(results, games=main_games(results))
+    by = {
+        factor: {
+            name: _measures(_among(main, cells.index[cells == name]), sessions[groups.sessions[factor] == name], main)
+            for name in cells.cat.categories
+        }
+        for factor, cells in groups.clips.items()
+    }
     return Summary(
-        _one_response(scores, n_people) if scores.probes else None,
-        {strategy: _after_each_cue(games) for strategy, games in closed.items() if games},
-        {strategy: _verdicts(scores.games("open", strategy)) for strategy in strategies},
-        _trade_off(scores.games("open", strategies[0])),
+        **vars(_measures(main, sessions, main)),
+        one_response=_one_response(results.probes) if len(results.probes) else None,
+        after_each_cue={name: rates.after_each_cue(games) for name, games in closed.groupby("strategy")},
+        verdicts={name: rates.verdicts(games) for name, games in held_out.groupby("strategy")},
+        by=by,
     )
 
 
-def _one_response(scores: Scores, n_people: int) -> OneResponse:
-    people, cues, clips, places, stated, days = map(
-        scores.column, ("person", "cue", "clip", "rank", "probability", "days_elapsed")
-    )
-    wrong = places > 1
-
-    def rate(events: np.ndarray, chosen: np.ndarray) -> Estimate:
-        return metrics.rate(events[chosen], people[chosen], n_distinct=len(set(clips[chosen])))
-
-    bins = metrics.calibration_bins(stated)
-    ages = np.where(np.isnan(days), 0, np.digitize(days, list(DAY_BINS.values())))
-    n_probes = Counter(people.tolist())
-    mistakes = Counter((probe.person, probe.predicted) for probe in scores.probes if probe.person != probe.predicted)
-    return OneResponse(
-        errors=rate(wrong, np.ones_like(wrong)),
-        calibration_error=metrics.calibration_error(stated, ~wrong, people),
-        rank_curve=metrics.rank_curve(places, people, min(N_RANKS, n_people)),
-        calibration=[CalibrationBin(float(stated[bins == k].mean()), rate(~wrong, bins == k)) for k in np.unique(bins)],
-        errors_by_person={person: rate(wrong, people == person) for person in sorted(n_probes)},
-        errors_by_cue={cue: rate(wrong, cues == cue) for cue in np.unique(cues).tolist()},
-        errors_by_days={name: rate(wrong, ages == k) for k, name in enumerate(DAY_BINS, 1) if k in ages},
-        confusions=[Confusion(*pair, count, n_probes[pair[0]]) for pair, count in mistakes.most_common()],
-    )
+def main_games(results: Results) -> pd.DataFrame:
+    return results.games[(results.games.gallery == "open") & results.games.is_main]
 
 
-def _after_each_cue(games: Sequence[Game]) -> AfterEachCue:
-    hits, people = curves(games, "hit")
-    rates = [metrics.rate(step, people, _n_distinct(games)) for step in hits.T]
-    hit_rate = Band(*np.array([(each.value, each.low, each.high) for each in rates]).T)
-    return AfterEachCue(len(games), metrics.band(*curves(games, "true_probability")), hit_rate)
-
-
-def _n_distinct(games: Sequence[Game]) -> int:
-    """Games that open with the same response are close to being the same game."""
-    return len({game.rows[0] for game in games})
-
-
-def _verdicts(games: Sequence[Game]) -> Verdicts:
-    enrolled, strangers = by_enrolment(games)
-
-    def share(among: list[Game], event: Callable[[Game], bool]) -> Estimate:
-        return metrics.rate([event(game) for game in among], [game.person for game in among], _n_distinct(among))
-
-    def ending(among: list[Game], outcome: Outcome) -> Estimate:
-        return share(among, lambda game: game.verdict.outcome == outcome)
-
-    def mean(among: list[Game], measure: Callable[[Game], float]) -> Estimate:
-        return metrics.mean([measure(game) for game in among], [game.person for game in among])
-
-    return Verdicts(
-        named_rightly=share(enrolled, lambda game: game.verdict.person == game.person),
-        named_wrongly=share(enrolled, lambda game: game.verdict.person not in (None, game.person)),
-        called_stranger=ending(enrolled, Outcome.STRANGER),
-        undecided=ending(enrolled, Outcome.UNDECIDED),
-        cues=mean(enrolled, lambda game: len(game.cues)),
-        seconds=mean(enrolled, lambda game: game.seconds),
-        strangers_named=ending(strangers, Outcome.KNOWN),
-        strangers_told=ending(strangers, Outcome.STRANGER),
-        strangers_undecided=ending(strangers, Outcome.UNDECIDED),
-        stranger_cues=mean(strangers, lambda game: len(game.cues)),
-    )
-
-
-def by_enrolment(games: Sequence[Game]) -> tuple[list[Game], list[Game]]:
-    """The games of enrolled players, and those of strangers."""
-    return [game for game in games if not game.is_stranger], [game for game in games if game.is_stranger]
-
-
-def _trade_off(games: Sequence[Game]) -> TradeOff | None:
-    enrolled, strangers = by_enrolment(games)
-    if not enrolled or not strangers:
+def live(sessions: pd.DataFrame, groups: Groups) -> Live | None:
+    played = _identifications(sessions)
+    if played.empty:
         return None
-    return TradeOff(
-        THRESHOLDS,
-        metrics.band([~_naming(game)[1] for game in enrolled], [game.person for game in enrolled]),
-        metrics.band([_naming(game)[0] for game in strangers], [game.person for game in strangers]),
+    by = {
+        factor: {name: _verdicts(games) for name, games in played.groupby(cells, observed=True)}
+        for factor, cells in groups.sessions.items()
+    }
+    return Live(_verdicts(played), {factor: figures for factor, figures in by.items() if figures})
+
+
+def differences(
+    results: Mapping[str, Results], main: str, sessions: pd.DataFrame, groups: Groups, factors: list[str]
+) -> dict[str, list[Difference]]:
+    """By what is compared: each method against the ``main`` one, and under that the strategies and ``factors``."""
+    everyone = {name: replace(each, games=main_games(each)) for name, each in results.items()}
+    held_out = results[main].games[results[main].games.gallery == "open"]
+    compared = {"methods": {name: _values(each) for name, each in ({main: everyone[main]} | everyone).items()}}
+    for factor in (factor for factor in factors if factor in groups.clips):
+        cells, played = groups.clips[factor], _identifications(sessions)
+        by_group = played.groupby(groups.sessions[factor], observed=True) if len(played) else ()
+        compared[f"{factor}, live"] = {name: rates.endings(games) for name, games in by_group}
+        compared[factor] = {
+            name: _values(_among(everyone[main], cells.index[cells == name])) for name in cells.cat.categories
+        }
+    compared["strategies"] = {name: rates.endings(games) for name, games in list(held_out.groupby("strategy"))[::-1]}
+    found = {topic: list(_compare(values, only_first=topic == "methods")) for topic, values in compared.items()}
+    return {topic: each for topic, each in found.items() if each}
+
+
+def _compare(values: Mapping[str, Mapping[str, pd.Series]], only_first: bool) -> Iterator[Difference]:
+    for against, of in list(combinations(values, 2))[: len(values) - 1 if only_first else None]:
+        for measure in (
+            measure for measure in COMPARED if all(len(values[name].get(measure, ())) for name in (of, against))
+        ):
+            yield metrics.difference(measure, {name: values[name][measure] for name in (of, against)}, of, against)
+
+
+def _values(results: Results) -> dict[str, pd.Series]:
+    return {"errors": results.probes.set_index("person")["rank"] > 1} | rates.endings(results.games)
+
+
+def _identifications(sessions: pd.DataFrame) -> pd.DataFrame:
+    return sessions[sessions.outcome != ""] if len(sessions) else sessions
+
+
+def _among(results: Results, rows: pd.Index) -> Results:
+    """The probes and games of ``rows``. If games mix those rows with others, as they do cues, there are none."""
+    chosen, own = results.probes["clip"].isin(rows), set(rows)
+    games = results.games[results.games["clip"].isin(own)]
+    games = games if all(map(own.issuperset, games.rows)) else games[:0]
+    return replace(results, probes=results.probes[chosen], scores=results.scores[chosen], games=games)
+
+
+def _verdicts(games: pd.DataFrame) -> Figures:
+    return {name: estimate for name, estimate in vars(rates.verdicts(games)).items() if estimate.n}
+
+
+def _measures(results: Results, sessions: pd.DataFrame, whole: Results) -> Measures:
+    """A system has one threshold, so the strangers of the ``whole`` set it for every group."""
+    probes, figures, ranks, det = results.probes, {}, None, None
+    if len(probes):
+        ranks, det = metrics.rank_curve(probes["rank"], probes.person, results.scores.shape[1]), rates.matching(results)
+        figures = {"errors": rates.errors(probes), "equal_error_rate": det.equal_error_rate}
+        figures["calibration_error"] = rates.calibration_error(probes)
+    figures |= _verdicts(results.games)
+    if searches := rates.searching(results.games, whole.games):
+        figures |= {f"fnir_{fpir}": misses for fpir, misses in searches.misses_at.items()}
+    if len(sessions):
+        failed = np.concatenate([np.arange(row.n_attempts) < row.n_failed for row in sessions.itertuples()])
+        figures["failure_to_acquire"] = metrics.rate(failed, sessions.person.repeat(sessions.n_attempts))
+    return Measures(figures, ranks, det, searches)
+
+
+def _one_response(probes: pd.DataFrame) -> OneResponse:
+    bins, n_probes = probes.groupby(metrics.calibration_bins(probes.probability.to_numpy())), Counter(probes.person)
+    mistakes = probes[probes["rank"] > 1].value_counts(["person", "predicted"])
+    return OneResponse(
+        errors=rates.errors(probes),
+        calibration_error=rates.calibration_error(probes),
+        calibration=[CalibrationBin(each.probability.mean(), rates.accuracy(each)) for _, each in bins],
+        errors_by_person={person: rates.errors(each) for person, each in probes.groupby("person")},
+        errors_by_cue={cue: rates.errors(each) for cue, each in probes.groupby("cue")},
+        confusions=[Confusion(person, other, count, n_probes[person]) for (person, other), count in mistakes.items()],
     )
-
-
-def _naming(game: Game) -> tuple[np.ndarray, np.ndarray]:
-    """For each threshold, whether the player would have been named, and named rightly, on first reaching it."""
-    end = len(game.cues) if game.verdict.outcome == Outcome.STRANGER else None
-    reached = game.best_probability[:end, None] >= THRESHOLDS
-    named = reached.any(axis=0)
-    return named, named & game.hit[reached.argmax(axis=0)]

@@ -9,9 +9,10 @@ from cuedid_game.cli.main import app
 from cuedid_game.cli.reproduce import ONLY_HELP
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset, Instance
-from cuedid_game.evaluation.reproduce import trials
-from cuedid_game.evaluation.reproduce.bench import MSRC12, NTU, Bench, enrolled_per_cue
+from cuedid_game.evaluation.datasets.public import MSRC12, NTU
 from cuedid_game.evaluation.reproduce.classifiers import joint_covariances
+from cuedid_game.evaluation.reproduce.inputs import Inputs, enrolled_per_cue
+from cuedid_game.evaluation.reproduce.interactive import Crowd, gather
 from cuedid_game.evaluation.reproduce.reproduction import EXPERIMENTS, reproduce, run_experiments
 from cuedid_game.skeleton import Limb
 from tests.recognition.paper.gestures import swing
@@ -50,7 +51,7 @@ def gestures():
 
 
 def results(name, **data):
-    return run_experiments(Bench(n_splits=1, jobs=1, **data), [name]).as_json()["experiments"][name]
+    return run_experiments(Inputs(n_splits=1, jobs=1, **data), [name]).as_json()["experiments"][name]
 
 
 def row(rows, dataset, method, scenario="Smart home"):
@@ -99,7 +100,8 @@ def test_no_probe_or_stranger_is_blended_into_the_gallery(gestures, monkeypatch)
         return child
 
     monkeypatch.setattr("cuedid_game.recognition.paper.virtual.blend", blend)
-    gallery, probes = trials.gather(trials.Crowd(gestures, n_real=3, n_virtual=2), seed=0)
+    crowd, split = gather(Crowd(gestures, n_real=3, n_virtual=2), seed=0)
+    gallery, probes = crowd.take(split.enrolled), crowd.take(split.probes)
     owner = dict(zip(gestures.clips, gestures.people, strict=True))
     assert sum(person.startswith("virtual") for person in set(gallery.people)) == 2
     assert len(set(probes.people) - set(gallery.people)) == 1
@@ -112,8 +114,8 @@ def test_no_probe_or_stranger_is_blended_into_the_gallery(gestures, monkeypatch)
 
 
 def test_a_store_stands_in_for_the_paper_s_recordings(tmp_path):
-    bench = Bench(store=players("Store", n_people=3, n_instances=2), n_splits=1, jobs=1)
-    reproduction = run_experiments(bench, ["limbs", "open-set", "sets"])
+    inputs = Inputs(store=players("Store", n_people=3, n_instances=2), n_splits=1, jobs=1)
+    reproduction = run_experiments(inputs, ["limbs", "open-set", "sets"])
     page = reproduction.save(tmp_path).read_text(encoding="utf-8")
     found = json.loads((tmp_path / "results.json").read_text())["experiments"]
     assert found["limbs"]["hits"]["kick"] == {"left-arm": 0, "right-arm": 0, "left-leg": 0, "right-leg": 6, "trunk": 0}
@@ -129,7 +131,9 @@ def test_the_same_seed_gives_the_same_games(gestures):
     store = replace(small, name="Store")
     first, second = (results("interactive", store=store) for _ in range(2))
     assert first == second
-    assert first["Store: 2 simulated"]["Paper: types by cue"]["random"]["hit"]["mean"] == [1] * 10
+    assert (
+        first["Store: 2 simulated"]["Paper: types by cue"]["random"]["hit"]["mean"] == [1] * 8
+    )  # as many as were recorded
 
 
 def test_a_store_enrols_half_of_its_shortest_enrolment():

@@ -5,15 +5,21 @@ import pytest
 
 from cuedid_game import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset, Instance
-from cuedid_game.evaluation.walk import curves
-from cuedid_game.evaluation.walk.experiments import run_experiments
-from cuedid_game.evaluation.walk.runs import Run, cut_runs, most_present, read_walks, with_half_the_noise
-from cuedid_game.evaluation.walk.scores import read_scores
+from cuedid_game.evaluation.splits import Split
+from cuedid_game.evaluation.walk.experiments import read_scores, run_experiments, sequential_curve
+from cuedid_game.evaluation.walk.runs import cut_runs, folds, frames_by_person, read_walks, with_half_the_noise
+from cuedid_game.recognition.walk.limbs import limb_lengths
+from cuedid_game.skeleton import Clip, Joint
 from cuedid_game.sources.simulated.walkers import simulated_walk
 
+BODY = np.random.default_rng(0).uniform(1, 2, (20, 3))
 
-def run(person, walk, *lengths):
-    return Run(None, person, walk, True, np.array(lengths, float)[:, None])
+
+def walk(person, number, *lengths):
+    """A body in which one limb varies: the head is 10 m and so many more above the neck."""
+    joints = np.repeat(BODY[None], len(lengths), axis=0)
+    joints[:, Joint.HEAD] = BODY[Joint.NECK] + np.outer(np.add(lengths, 10), [0, 1, 0])
+    return Instance(Clip(joints, np.arange(len(lengths)) / 30, "kinect-v1"), person, "walk", str(number))
 
 
 def walks(numbers):
@@ -27,32 +33,37 @@ def walks(numbers):
 def test_walks_are_ordered_by_number_and_told_by_direction():
     ordered = read_walks(walks([10, 9]))
     assert ordered.visits.tolist() == ["P1/9", "P2/9", "P1/10", "P2/10"]
-    assert [each.towards for each in cut_runs(ordered)] == [False, False, True, True]
+    runs = cut_runs(ordered)
+    assert runs.labels["direction"][runs.labels["kind"] == "run"].tolist() == ["away", "away", "towards", "towards"]
 
 
 def test_folds_keep_walks_whole_and_online_learns_only_from_the_past():
-    runs = [run("ab"[walk % 2], walk, 0) for walk in range(20) for _ in range(3)]
-    folds = [[{each.walk for each in part} for part in trial] for trial in curves.cross_validation(runs)]
-    assert folds == [[set(range(20)) - {k, k + 1}, {k, k + 1}] for k in range(0, 20, 2)]
-    steps = [[{each.walk for each in part} for part in trial] for trial in curves.online(runs)]
-    assert steps == [[set(range(k)), {k, k + 1}] for k in range(2, 20, 2)]
+    runs = cut_runs(Dataset.of("", [walk("ab"[number % 2], number, 0, 0) for number in range(20)]))
+
+    def numbers(splits):
+        return [
+            [set(runs.labels["walk"][rows].astype(int)) for rows in (each.enrolled, each.probes)] for each in splits
+        ]
+
+    assert numbers(folds(runs)) == [[set(range(20)) - {k, k + 1}, {k, k + 1}] for k in range(0, 20, 2)]
+    assert numbers(folds(runs, online=True)) == [[set(range(k)), {k, k + 1}] for k in range(2, 20, 2)]
 
 
 def test_groups_and_noise_follow_the_paper():
-    runs = [run("a", 0, 1, 3), run("b", 1, 9), run("a", 2, 5, 7)]
-    assert [each.walk for each in most_present(runs, 1)] == [0, 2]
-    quiet = np.concatenate([each.lengths for each in with_half_the_noise(runs) if each.person == "a"])
+    walked = Dataset.of("", [walk("b", 1, 9), walk("a", 0, 1, 3), walk("a", 2, 5, 7)])
+    assert list(frames_by_person(cut_runs(walked)).items()) == [("a", 4), ("b", 1)]
+    quiet = np.concatenate([limb_lengths(clip)[:, 0] for clip in with_half_the_noise(walked).clips[1:]]) - 10
     assert (quiet.mean(), quiet.var()) == pytest.approx((4, 2.5))
 
 
 def test_the_sequential_test_answers_at_the_first_crossing():
     # Means of 0 and 2 and unit noise: a frame at x gives log odds of 2x - 2 for b.
-    trial = curves.Trial([run("a", 0, -1, 1), run("b", 1, 1, 3)], [run("b", 2, 0, 4), run("a", 3, 0.5)])
-    curve = curves.sequential_curve("", [trial])
+    runs = Dataset.of("", [walk("a", 0, -1, 1), walk("b", 1, 1, 3), walk("b", 2, 0, 4), walk("a", 3, 0.5)])
+    curve = sequential_curve("", runs, [Split(np.array([0, 1]), np.array([2, 3]))])
     at = {level: np.argmax(curve.points.threshold < level) for level in (3, 1.5, 0.5)}
     assert [curve.points.answered[row] for row in at.values()] == [0.5, 0.5, 1]
     assert [curve.points.precision[row] for row in at.values()] == [1, 0, 0.5]
-    assert (curve.right.count, curves.mixture_curve("", [trial]).right.count) == (2, 2)
+    assert curve.right.count == 2
 
 
 @pytest.mark.parametrize(
@@ -75,9 +86,11 @@ def test_the_report_has_five_experiments_and_the_other_recognisers_curve(tmp_pat
     report = run_experiments(walks([1, 2]), scores=scores, jobs=1).save(tmp_path / "out")
     experiments = json.loads((report.parent / "curves.json").read_text())["experiments"]
     assert list(experiments) == ["offline", "online", "comparison", "direction", "noise"]
-    _, ours, face = experiments["comparison"]["Half and half"]
+    mixture, ours, majority, sequential, face = experiments["comparison"]["Half and half"]
+    assert {(each["probes"], each["right"]["n"]) for each in (mixture, ours, majority, sequential)} == {("runs", 2)}
+    assert majority["right"]["value"] == 0.5
     assert ours["right"]["value"] == 1
     assert face["points"]["precision"] == pytest.approx([1, 1 / 2, 2 / 3])
     assert face["points"]["answered"] == pytest.approx([0.25, 0.5, 0.75])
     assert "simulated" in report.read_text(encoding="utf-8")
-    assert len(list(report.parent.glob("figures/*.svg"))) == 5
+    assert len(list(report.parent.glob("figures/*.svg"))) == 6  # with the frames a person

@@ -1,28 +1,59 @@
-"""What every experiment is given, and what it hands back."""
+"""What every experiment on the paper is given, and what it hands back."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
+from cuedid_game import Recognizer
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
-from cuedid_game.evaluation.parallel import run_all
-from cuedid_game.evaluation.report.document import Block
+from cuedid_game.evaluation.datasets.public import ACTION3D, MSRC12, UTKINECT
+from cuedid_game.evaluation.report import Block
+from cuedid_game.evaluation.runner import Results, Round, run
 from cuedid_game.evaluation.splits import Split, group_rows, random_split
-from cuedid_game.recognition.recognizer import Recognizer
+from cuedid_game.recognition.paper.model import PaperModel
 
-Result = TypeVar("Result")
-
-MSRC12, ACTION3D, UTKINECT, NTU = "MSRC-12", "MSR-Action3D", "UTKinect", "NTU RGB+D"
-UCFKINECT, BODYLOGIN = "UCFKinect", "BodyLogin"  # No reader: their published figures are only quoted.
 ENROLLED_PER_CUE = {MSRC12: 4, ACTION3D: 1, UTKINECT: 1}
 MAX_ENROLLED_FROM_A_STORE = 7
 MIN_PEOPLE_FROM_A_STORE = 3
+GESTURE_POSES = 60
+
+# Section 6.1 keeps bone lengths.
+SPLINE_L2 = "Paper: spline, L2"
+SPLINE_LDA = "Paper: spline, PCA-LDA"
+PYRAMID_L2 = "Paper: DTW + pyramid, L2"
+PYRAMID_LDA = "Paper: DTW + pyramid, PCA-LDA"
+OURS = "Ours"
+# Section 6.2 removes them.
+PYRAMID_MOTION = "Paper: DTW + pyramid, PCA-LDA, motion only"
+BY_CUE = "Paper: types by cue"
+BY_LIMB = "Paper: types by limb"
+BY_CUE_L2 = "Paper: types by cue, L2"
+BY_LIMB_L2 = "Paper: types by limb, L2"
+FLAT_SPHERE = "Paper: sphere of dimension 1"
+OURS_MOTION = "Ours, motion only"
+# Table VI.
+TURNED = "Paper: spline, PCA-LDA, heading removed"
+
+METHODS = {
+    SPLINE_L2: Recognizer(PaperModel("l2", "spline", GESTURE_POSES), "both"),
+    SPLINE_LDA: Recognizer(PaperModel("pca-lda", "spline", GESTURE_POSES), "both"),
+    PYRAMID_L2: Recognizer(PaperModel("l2", "dtw-pyramid", GESTURE_POSES), "both"),
+    PYRAMID_LDA: Recognizer(PaperModel("pca-lda", "dtw-pyramid", GESTURE_POSES), "both"),
+    OURS: Recognizer(evidence="both"),
+    PYRAMID_MOTION: Recognizer(PaperModel("pca-lda", "dtw-pyramid", GESTURE_POSES)),
+    BY_CUE: Recognizer("paper"),
+    BY_LIMB: Recognizer(PaperModel(response_types="limb")),
+    BY_CUE_L2: Recognizer(PaperModel("l2")),
+    BY_LIMB_L2: Recognizer(PaperModel("l2", response_types="limb")),
+    FLAT_SPHERE: Recognizer(PaperModel(sphere_dimension=1)),
+    OURS_MOTION: Recognizer(),
+    TURNED: Recognizer(PaperModel(n_poses=GESTURE_POSES, faces_forward=True), "both"),
+}
 
 
 class NotRunError(Exception):
@@ -38,7 +69,7 @@ class Finding:
 
 
 @dataclass
-class Bench:
+class Inputs:
     """The data at hand and the settings of a run. ``folders`` gives each public data set's place, by name."""
 
     folders: dict[str, Path] = field(default_factory=dict)
@@ -50,6 +81,8 @@ class Bench:
     datasets: dict[str, Dataset] = field(default_factory=dict)
     shared: dict[Hashable, Any] = field(default_factory=dict)
     """Measurements that several experiments report."""
+    ran: dict[tuple[str, str, str], None] = field(default_factory=dict)
+    """Each data set and method, with what the fitted model said of itself."""
 
     @cached_property
     def returning_players(self) -> Dataset | None:
@@ -69,12 +102,18 @@ class Bench:
             self.datasets[name] = read_dataset(self.folders[name], name, progress=self.progress)
         return self.datasets[name]
 
-    def over_splits(
-        self, work: Callable[..., Result], *arguments: Any, description: str, at_most: int | None = None
-    ) -> list[Result]:
-        """``work(*arguments, seed)`` for the seed of each split."""
-        seeds = range(self.seed, self.seed + min(self.n_splits, at_most or self.n_splits))
-        return run_all(partial(work, *arguments), seeds, description, jobs=self.jobs, progress=self.progress)
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.n_splits)
+
+    def run(
+        self, methods: Mapping[str, Any], dataset: Dataset, rounds: Iterable[Round], action_known: bool = True
+    ) -> dict[str, Results]:
+        title = f"Splits of {dataset.name}" * self.progress
+        results = run(methods, dataset, rounds, action_known=action_known, jobs=self.jobs, progress=title)
+        for name in (name for name in methods if name in METHODS):
+            self.ran |= dict.fromkeys((dataset.name, name, text) for text in results[name].ran)
+        return results
 
 
 def enrolled_per_cue(dataset: Dataset) -> int:
@@ -87,18 +126,6 @@ def enrolled_per_cue(dataset: Dataset) -> int:
 
 def paper_split(dataset: Dataset, seed: int) -> Split:
     return random_split(dataset, enrolled_per_cue(dataset), seed)
-
-
-def enrol(method: Recognizer, gallery: Dataset) -> Recognizer:
-    """A fitted copy of ``method``."""
-    return clone(method).fit(gallery.clips, gallery.people, gallery.cues, gallery.visits)
-
-
-def describe_once(methods: Sequence[Recognizer], dataset: Dataset) -> None:
-    """Leave each method's features on the clips, so that they travel to the splits' processes ready made."""
-    gallery = dataset.take(dataset.people == dataset.people[0])
-    for method in methods:
-        enrol(method, gallery).predict_proba(dataset.clips, dataset.cues)
 
 
 def _counts_by_person(dataset: Dataset) -> dict[str, np.ndarray]:

@@ -1,21 +1,19 @@
 """One look for every plot: sized for a journal column, and legible in grey and to colour-blind readers."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from functools import cache
+from io import BytesIO
+from typing import Any
 
 from cycler import cycler
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FuncFormatter
 from numpy.typing import ArrayLike
 
 from cuedid_game.evaluation.metrics import Band
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito's palette
 MARKERS = ("o", "s", "^", "D", "v", "P")
@@ -23,7 +21,9 @@ DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 GREY = "#6b7280"
 FONT = "DejaVu Sans"
 PANEL_INCHES = (3.5, 2.7)
-MAX_NAME_LENGTH = 26
+MAX_NAME_LENGTH, LETTERS_AN_INCH = 26, 17
+STRATEGIES = {"information-gain": "Information gain", "random": "Random cues"}
+UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -53,15 +53,18 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Run a function that draws or saves a figure in this style, leaving the caller's own settings alone."""
-
-    @wraps(draw)
-    def in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with style.context(["default", STYLE]):
-            return draw(*args, **kwargs)
-
-    return in_style
+def render(draw: Callable[[], Figure], simulated: bool = False) -> tuple[float, dict[str, bytes]]:
+    """Draw a figure in this style, leaving the caller's own settings alone. Gives its width and its files."""
+    with style.context(["default", STYLE]):
+        figure, images = draw(), {}
+        if simulated:  # So that the label stays with a plot that leaves its report.
+            figure.set_figheight(figure.get_figheight() + 0.2)
+            figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
+        for ending, undated in UNDATED.items():
+            figure.savefig(image := BytesIO(), format=ending, metadata=undated)
+            figure.set_layout_engine("none")  # The first layout serves the second file too.
+            images[ending] = image.getvalue()
+    return figure.get_figwidth(), images
 
 
 def panels(
@@ -91,24 +94,34 @@ def as_percent(axis: Axis) -> None:
 
 
 def name_ticks(axis: Axis, names: Sequence[str], **text: Any) -> None:
-    """Put names in any script at 0, 1, 2... A letter that no installed font has is spelt as its code."""
-    families = {letter: _family_with(letter) for name in names for letter in _shorten(name)}
-    labels = [
-        "".join(letter if families[letter] else f"<{ord(letter):X}>" for letter in _shorten(name)) for name in names
-    ]
-    fallbacks = sorted({family for family in families.values() if family} - {FONT})
-    axis.set_ticks(range(len(names)), labels, fontfamily=[FONT, *fallbacks], **text)
+    """Put names in any script at 0, 1, 2..."""
+    labels, families = _legible(names)
+    axis.set_ticks(range(len(names)), labels, fontfamily=families, **text)
 
 
-@styled
-def mark_simulated(figure: Figure) -> None:
-    """So that the label stays with a plot that leaves its report."""
-    figure.set_figheight(figure.get_figheight() + 0.2)
-    figure.suptitle("Simulated players", x=0.99, horizontalalignment="right", color=GREY, fontsize=8)
+def legend(figure: Figure | SubFigure, axes: Axes, title: str | None = None) -> None:
+    """Below the figure, for what ``axes`` has drawn, with labels in any script."""
+    handles, names = axes.get_legend_handles_labels()
+    labels, families = _legible(names)
+    n_columns = max(
+        1,
+        min(
+            len(labels), int(LETTERS_AN_INCH * figure.bbox.width / figure.dpi) // (6 + max(map(len, labels), default=0))
+        ),
+    )
+    figure.legend(handles, labels, loc="outside lower center", ncols=n_columns, title=title, prop={"family": families})
 
 
-def _shorten(name: str) -> str:
+def shorten(name: str) -> str:
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
+
+
+def _legible(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Names cut to length, and the fonts that they need. A letter that no installed font has is spelt as its code."""
+    names = [shorten(name) for name in names]
+    families = {letter: _family_with(letter) for name in names for letter in name}
+    labels = ["".join(letter if families[letter] else f"<{ord(letter):X}>" for letter in name) for name in names]
+    return labels, [FONT, *sorted({family for family in families.values() if family} - {FONT})]
 
 
 @cache
