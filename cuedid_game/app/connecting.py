@@ -143,7 +143,8 @@ class Connector:
             def has_changed(before: tuple = (trouble, cameras)) -> bool:
                 return (source.trouble, _cameras(source)) != before
 
-            if other := (yield from self._offer(station, page, has_changed)):
+            starting = source.kind if trouble.starting else None
+            if other := (yield from self._offer(station, page, has_changed, starting=starting)):
                 return other
         return None
 
@@ -160,9 +161,14 @@ class Connector:
         return None if answer is True else answer
 
     def _offer(
-        self, station: Station, page: Page, until: Callable[[], bool] = lambda: False, can_leave: bool = False
+        self,
+        station: Station,
+        page: Page,
+        until: Callable[[], bool] = lambda: False,
+        can_leave: bool = False,
+        starting: SourceKind | None = None,
     ) -> Script[str | None]:
-        """Ask for a source. Unless the page says something else, it says what a missing webcam needs."""
+        """Ask for any source but one that is ``starting``. A page with no text says what a missing webcam needs."""
         offered, looked_s = self.offers(self.walkers), station.loop.clock_s
 
         def is_outdated() -> bool:
@@ -177,7 +183,8 @@ class Connector:
             if self.demo and not can_leave:
                 options[_("Watch the demo"), Icon.REPLAY] = DEMO
             for adapter in offered:
-                assert adapter.kind is not None
+                if adapter.kind is None or adapter.kind == starting:
+                    continue
                 options[_(SOURCE_NAMES[adapter.kind]), _ICONS.get(adapter.kind, Icon.SENSOR)] = adapter.name
             if can_leave:
                 options[_("Back"), Icon.BACK] = None

@@ -76,12 +76,13 @@ def test_a_webcam_is_chosen_framed_and_remembered_with_its_switches(tmp_path):
     with connecting(tmp_path, cameras.open) as visitor:
         assert [choice.label for choice in visitor.page("How would").choices] == ["Mouse", "Webcam"]
         visitor.press("How would", "Webcam")
-        visitor.press("Get in", "USB camera")
-        assert until_text(visitor, framing.TURNED).picture.shape == (36, 48, 3)
-        visitor.press("Get in", "Turn")
-        until_text(visitor, framing.ALL_SEEN)
-        visitor.press("Get in", "Mirror")
-        visitor.press("Get in", "Done")
+        until_text(visitor, framing.TURNED[1])
+        visitor.press("", "USB camera")
+        assert until_text(visitor, framing.TURNED[1]).picture.shape == (36, 48, 3)
+        visitor.press("", "Turn")
+        until_text(visitor, framing.ALL_SEEN[1])
+        visitor.press("", "Mirror")
+        visitor.press("", "Done")
         visitor.until(lambda view: visitor.station.done)
         assert visitor.view.page is None
     assert (cameras.opened, cameras.controls.mirror) == (["kinect", "webcam", "webcam:1"], True)
@@ -95,21 +96,21 @@ def test_a_remembered_camera_that_has_been_turned_waits_to_be_put_right(tmp_path
     Store(tmp_path).set_setting("source", "webcam")
     with connecting(tmp_path, Cameras(turned=270).open) as visitor:
         visitor.until(lambda view: visitor.now_s > 20)
-        assert visitor.view.page.text.startswith(framing.TURNED)
+        assert visitor.view.page.text.startswith(framing.TURNED[1])
 
 
 def test_framing_says_when_the_feet_are_out_of_the_picture(tmp_path):
     cameras = Cameras()
     cameras.joints = standing(0, 1.5, camera_height_m=1.4)
     with connecting(tmp_path, cameras.open, "webcam") as visitor:
-        assert until_text(visitor, framing.NO_FEET)
+        assert until_text(visitor, framing.NO_FEET[1])
 
 
 def test_a_camera_that_cannot_be_read_offers_the_others(tmp_path):
     with connecting(tmp_path, Cameras(broken=[0]).open, "webcam") as visitor:
         until_text(visitor, NO_CAMERA.text)
         visitor.press("How would", "USB camera")
-        assert until_text(visitor, framing.ALL_SEEN)
+        assert until_text(visitor, framing.ALL_SEEN[1])
 
 
 def test_a_webcam_is_offered_as_soon_as_it_can_work(tmp_path, monkeypatch):

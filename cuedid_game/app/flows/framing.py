@@ -15,10 +15,11 @@ from cuedid_game.sources.registry import Spec
 from cuedid_game.sources.webcam.landmarks import turn_to_upright
 from cuedid_game.sources.webcam.source import WebcamSource
 
-NOBODY = N_("Stand where you will play, and face the camera.")
-TURNED = N_("The picture is on its side or upside down. Choose Turn.")
-NO_FEET = N_("I can't see your feet. Step back or tilt the camera down, or play with your upper body.")
-ALL_SEEN = N_("I can see all of you. Raise your right hand: if it goes up on the left, choose Mirror.")
+# A title, which can be read from where the player stands, and what to do.
+NOBODY = N_("Get in the picture"), N_("Stand where you will play. The picture is never stored.")
+TURNED = N_("The picture is not upright"), N_("Choose Turn, or stand the camera upright.")
+NO_FEET = N_("I can't see your feet"), N_("Step back, or play with your upper body.")
+ALL_SEEN = N_("I can see all of you"), N_("Raise your right hand. If it is on the left, choose Mirror.")
 GLANCE_S = 3.0
 ADVICE_S = 0.7  # between changes of the text, so that it can be read
 MOST_CAMERAS = 4
@@ -69,7 +70,7 @@ class Framing:
             choice(_("Turn"), _TURN, icon=Icon.REPLAY),
             choice(_("Done"), True, icon=Icon.PLAY),
         )
-        return Page(_("Get in the picture"), choices=choices)
+        return Page(_(NOBODY[0]), choices=choices)
 
     def _show(self, view: View) -> View:
         loop = self._station.loop
@@ -77,10 +78,11 @@ class Framing:
             return view
         if loop.clock_s > self._advised_s + ADVICE_S:
             self._advice, self._advised_s = self._advise(), loop.clock_s
-        text = f"{loop.feed.trouble or _(self._advice)}\n{_('The picture is never stored.')}"
-        return replace(view, page=replace(view.page, text=text, picture=self._source.preview()))
+        title, text = self._advice
+        page = replace(view.page, title=_(title), text=loop.feed.trouble or _(text), picture=self._source.preview())
+        return replace(view, page=replace(page, by_hand=self._advice != TURNED))  # On its side, a hand seems raised.
 
-    def _advise(self) -> str:
+    def _advise(self) -> tuple[str, str]:
         joints = self._joints()
         if joints is None:
             return NOBODY
@@ -104,7 +106,7 @@ def camera_choices(station: Station, spec: Spec, cameras: Mapping[int, str]) -> 
         return ()
     return tuple(
         station.dialogue.choice(
-            name[:LONGEST_NAME],
+            name.partition(":")[0][:LONGEST_NAME],
             str(spec if number == in_use else Spec(spec.adapter, str(number))),
             number == in_use,
             _("Camera"),
