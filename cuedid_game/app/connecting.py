@@ -105,7 +105,7 @@ class Connector:
             elif is_new or not (spec and self.guard) or (yield from self.guard(station)):
                 spec, is_new = other, True
         if self.spec != (remembered or USUAL) and station.source.live and not station.headless:
-            yield from station.do(station.store.set_setting, SETTING, self.spec)
+            yield from station.do(station.store.set_setting, SETTING, str(self.spec))
 
     def _try(self, station: Station, asked: str | None, is_new: bool) -> Script[str | None]:
         """Open a source, wait for it to deliver and frame a webcam. Gives whatever else was chosen in the meantime."""
@@ -133,10 +133,10 @@ class Connector:
                 raise SourceError("The recording ended before its first frame.")
             if trouble and not trouble.starting and station.headless:
                 raise SourceError(str(trouble))
-            if trouble is None or station.headless:
+            if trouble is None or (station.headless and not source.live):
                 yield
                 continue
-            choices = camera_choices(station, Spec.parse(spec), cameras) if cameras else ()
+            choices = camera_choices(station, Spec.parse(spec), cameras) if cameras and not station.headless else ()
             page = Page(_(QUESTION), trouble_text(trouble), choices, mood)
             page = replace(page, title=_("Starting…"), mood=Mood.PLAIN) if trouble.starting else page
 
@@ -144,7 +144,9 @@ class Connector:
                 return (source.trouble, _cameras(source)) != before
 
             starting = source.kind if trouble.starting else None
-            if other := (yield from self._offer(station, page, has_changed, starting=starting)):
+            if station.headless:
+                yield from station.ask(page, seconds=math.inf, until=has_changed, can_leave=False)
+            elif other := (yield from self._offer(station, page, has_changed, starting=starting)):
                 return other
         return None
 
@@ -158,7 +160,7 @@ class Connector:
                 return str(framing.spec) if _is_camera(other) else other
             answer = yield from framing.ask()
         self.spec = str(framing.spec)
-        return None if answer is True else answer
+        return answer if isinstance(answer, str) else None
 
     def _offer(
         self,

@@ -74,7 +74,7 @@ def examine(
         with closing(opener(spec)) as source:
             findings.append(Finding("driver", Status.OK, f"{SOURCE_NAMES[source.kind]}: loaded."))
             tell("Stand where a player would, with your hands down.")
-            findings += _judge(source, Spec.parse(spec), protocol)
+            findings += _judge(source, Spec.parse(spec), protocol, tell)
     except CuedIdError as error:
         findings.append(Finding(SOURCE_CHECKS[len(findings)], Status.FAULT, str(error)))
     blocked = f"Not checked: mend the {findings[-1].name} first."
@@ -95,18 +95,20 @@ def _display(describe: Callable[[], str] | None) -> Finding:
         return Finding("display", Status.FAULT, str(error))
 
 
-def _watch(source: Source, watch_s: float) -> Track:
+def _watch(source: Source, watch_s: float, tell: Callable[[str], None]) -> Track:
     """The frames from the first, for ``watch_s`` or more, and to `WATCH_S` after a player comes into view.
 
     Raises `CuedIdError` if the source does not start, or stops for good.
     """
-    lock, frames = BodyLock(), list[Frame]()
+    lock, frames, told = BodyLock(), list[Frame](), None
     gives_up_at, heard_s, seen_s = time.monotonic() + START_S, -np.inf, np.inf
     while not source.exhausted and (frames or time.monotonic() < gives_up_at):
         frame = source.poll(Scene())
         is_gone = frame and frame.time_s > heard_s + COME_BACK_S if frames else True
         if source.trouble and not source.trouble.starting and is_gone:
             raise CuedIdError(str(source.trouble))
+        if source.trouble and source.trouble.starting and source.trouble != told:
+            tell((told := source.trouble).text)
         if frame is None:
             time.sleep(0.002)
         elif frames or frame.signal:
@@ -120,9 +122,9 @@ def _watch(source: Source, watch_s: float) -> Track:
     return Track.from_frames(frames)
 
 
-def _judge(source: Source, spec: Spec, protocol: Protocol) -> list[Finding]:
+def _judge(source: Source, spec: Spec, protocol: Protocol, tell: Callable[[str], None]) -> list[Finding]:
     adapter = adapter_of(source.kind)
-    track = _watch(source, adapter.watch_s)
+    track = _watch(source, adapter.watch_s, tell)
     if source.live and not track.signals.all():
         raise CuedIdError(adapter.when_interrupted)
     seen = np.flatnonzero(track.tracking_ids)

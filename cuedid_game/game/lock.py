@@ -27,7 +27,7 @@ REACH_M = 0.25  # of a wrist or an ankle, from where it has lately been
 REACH_S = 0.1
 LATELY_S = 2.0
 STILL_S = 4.0  # A body that has never moved in this long may be furniture.
-IGNORING_S = 2.5  # of an asteroid's flight without reaching out
+IGNORING_S = 3.5  # of an asteroid's flight without reaching out
 BUSY_S = 8.0  # After a reach, a player keeps the game for this long against someone who only stands nearer the middle.
 GUESSED_S = 0.5
 

@@ -99,7 +99,7 @@ def test_someone_who_ignores_the_asteroids_gives_way_to_someone_who_plays():
     room = Room()
     room.run(3, idler=walking(-1, 0))
     assert room.run(4, idler=still(), ada=striking(0.6)) == ["idler"]
-    assert room.run(4, cued=True, idler=still(), ada=striking(0.6)) == ["idler", "ada"]
+    assert room.run(6, cued=True, idler=still(), ada=striking(0.6)) == ["idler", "ada"]
     assert room.run(5, idler=still(), ada=still(0.6)) == ["ada"]
 
 

@@ -19,6 +19,7 @@ from cuedid_game.sources.simulated.sensor import CAMERA, Legs, Sensor
 from cuedid_game.sources.source import Adapter, Request, Scene, Source, SourceError, SourceOptions
 
 _BATCH = 64  # frames worked out at once, while nothing on the screen changes
+_ROUND_BATCH = 16  # The arcade round changes it all the time.
 _STOPPING_S = 0.25  # to notice that an asteroid has gone
 _SITTING_S = 1.0
 
@@ -137,7 +138,7 @@ class SimulatedPlayer:
         self._asteroids = asteroids
 
     def _look_ahead(self) -> None:
-        ticks = self._sensor.ticks(self._tick + 1, _BATCH, self._noise)
+        ticks = self._sensor.ticks(self._tick + 1, _ROUND_BATCH if self._asteroids else _BATCH, self._noise)
         times = self._start_s + ticks / self._sensor.rate_hz - self._sensor.latency_s
         lags_s = np.linspace(0, self._sensor.smoothing_s, 4 if self._sensor.smoothing_s else 1)
         self._movements = [movement for movement in self._movements if movement.end_s > times[0] - lags_s[-1]]
