@@ -164,8 +164,8 @@ class _Merging:
     def __init__(self, store: Store, other: Store, people: list[Person], merge: Merge, bring_back: bool) -> None:
         self._store, self._other, self._merge, self._bring_back = store, other, merge, bring_back
         self._people = {person.id: person for person in people}
-        self._enrolled = set(store.people.names())
-        self._restoring = not self._enrolled and not store.db.rows("SELECT 1 FROM sqlite_sequence")
+        self._enrolled = _enrolled(store)
+        self._restoring = not store.people.names() and not store.db.rows("SELECT 1 FROM sqlite_sequence")
         self._forgotten = buried(store.db, Removal.FORGOTTEN, self._people)
 
     def run(self) -> None:

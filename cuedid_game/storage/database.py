@@ -225,7 +225,7 @@ class Database:
         )
         n_bytes = self.path.stat().st_size
         db.commit()
-        if n_bytes % page_bytes:  # SQLite would read the rest as zeros
+        if n_bytes % page_bytes or not n_bytes:  # SQLite would read the rest as zeros
             raise self.damaged("it is cut short")
         if application != APPLICATION_ID or version < 1:
             raise self.damaged("it belongs to another program")

@@ -45,27 +45,8 @@ class Recordings:
 
     def begin(self, header: Header, person_id: str | None = None, hold: Hold | None = None) -> int:
         """Open a session, and give its sequence number. With a ``hold``, it is held from its first frame."""
-        if not re.fullmatch(r"[\w-]{8,64}", header.id, re.ASCII):  # a shorter one could pass for a sequence number
-            raise CuedIdError(f"A session's id is 8 to 64 letters and digits, not {header.id!r}.")
-        with self._db.writing() as db:
-            if self._sessions.has(header.id):
-                raise CuedIdError(f"The session {header.id} is already in the store.")
-            columns = {
-                "id": header.id,
-                "started": utc_text(header.started),
-                "day": header.started.astimezone().date().isoformat(),
-                "purpose": header.purpose,
-                "source": header.source,
-                "mode": header.mode.key,
-                "condition": header.condition,
-                "visit": header.visit,
-                "claim": header.claim,
-                "person": person_id and self._people.get(person_id).id,
-            }
-            db.execute(f"INSERT INTO sessions ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
-            number, text = self._sessions.number(header.id), header.model_dump_json()
-            db.execute("INSERT INTO headers VALUES (?, ?, ?)", (number, zlib.crc32(text.encode()), text))
-            unbury(self._db, header.id)
+        with self._db.writing():
+            number = self._insert(header, person_id and self._people.get(person_id).id)
             if hold:
                 self._sessions.hold(number, hold)
             return number
@@ -103,11 +84,7 @@ class Recordings:
         """Store a session from elsewhere, in place of any copy that is here, under ``number`` or the next one."""
         with self._db.writing() as db:
             db.execute("DELETE FROM sessions WHERE id = ?", [session.header.id])
-            next_number = self.begin(session.header)
-            if number not in (None, next_number):
-                db.execute("PRAGMA defer_foreign_keys = ON")
-                db.execute("UPDATE sessions SET number = ? WHERE number = ?", (number, next_number))
-                db.execute("UPDATE headers SET session = ? WHERE session = ?", (number, next_number))
+            self._insert(session.header, None, number)
             self._sessions.set_labels(session.header.id, labels)
             self._fill(session)
 
@@ -186,6 +163,31 @@ class Recordings:
                 if isinstance(error, StoreError) and not isinstance(error, DamageError):
                     raise
                 raise self._sessions.damaged(number) from error
+
+    def _insert(self, header: Header, person_id: str | None, number: int | None = None) -> int:
+        if not re.fullmatch(r"[\w-]{8,64}", header.id, re.ASCII):  # a shorter one could pass for a sequence number
+            raise CuedIdError(f"A session's id is 8 to 64 letters and digits, not {header.id!r}.")
+        with self._db.writing() as db:
+            if self._sessions.has(header.id):
+                raise CuedIdError(f"The session {header.id} is already in the store.")
+            columns = {
+                "number": number,
+                "id": header.id,
+                "started": utc_text(header.started),
+                "day": header.started.astimezone().date().isoformat(),
+                "purpose": header.purpose,
+                "source": header.source,
+                "mode": header.mode.key,
+                "condition": header.condition,
+                "visit": header.visit,
+                "claim": header.claim,
+                "person": person_id,
+            }
+            db.execute(f"INSERT INTO sessions ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
+            number, text = self._sessions.number(header.id), header.model_dump_json()
+            db.execute("INSERT INTO headers VALUES (?, ?, ?)", (number, zlib.crc32(text.encode()), text))
+            unbury(self._db, header.id)
+            return number
 
     def _track(self, number: int, only: str = "") -> Track:
         ((layout,),) = self._db.rows("SELECT layout FROM sessions WHERE number = ?", number)

@@ -61,6 +61,7 @@ def test_a_damaged_session_is_named_and_the_others_are_used(store, tmp_path, cap
 
     assert merge_backup(store, tmp_path / "good.sqlite").mended == [2]
     assert len(store.galleries.responses(SIMULATED)) == 9
+    assert store.sessions.number(enrol(store, "Dora")[1]) == 4
     spoil(store)
     erase_session(store, 2)
     store.verify()
