@@ -62,8 +62,8 @@ def examine(
     """
     try:
         with Store(folder) as store:
-            stored = Finding("store", Status.OK, store.check())
             spec = spec or store.setting(SETTING)
+            stored = Finding("store", Status.OK, store.check())
         protocol = read_study(folder=folder).protocol
     except (CuedIdError, OSError) as error:
         stored, protocol = Finding("store", Status.FAULT, str(error)), Protocol()

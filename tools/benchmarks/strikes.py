@@ -3,7 +3,8 @@
     python -m tools.benchmarks.strikes FOLDER
 
 FOLDER holds MSRC-12. Each strike is judged three times, as if it had met an asteroid at its fastest frame, just before
-its full reach, and at its full reach. The limits were chosen on the odd-numbered people, so quote the even-numbered.
+its full reach, and at its full reach. The limits were chosen on the odd-numbered people. One rule, for a single wild
+frame, was changed after seeing the even-numbered.
 """
 
 import argparse
