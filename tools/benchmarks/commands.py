@@ -119,7 +119,7 @@ def starting(folder: Path) -> Iterator[tuple[str, Cost]]:
     yield "`identify`, with no cache", command("identify", *options, program=UNTIL_FIRST_ASTEROID)
     yield "`identify`, until ready to play", until_ready("identify")
     yield "`verify`, until ready to play", until_ready("verify", "Sim 1")
-    yield "`enroll`, until ready to play", until_ready("enroll", "Sim 1")
+    yield "`enroll`, until ready to play", until_ready("enroll", "Sim 1", "--refresh")
     newcomer = ("--consent", "--headless", "--source", "sim:1000001", "--data", folder)
     yield "`enroll --headless`, someone new", command("enroll", "New", *newcomer)
     yield "`identify` just after that, until ready", command("identify", *options, program=UNTIL_FIRST_ASTEROID)
