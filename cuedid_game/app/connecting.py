@@ -27,7 +27,6 @@ QUESTION = N_("How would you like to play?")
 FEWEST_FRAMES = 15  # A body seen in fewer is a slip of the tracker.
 LOOK_AGAIN_S = 2.0  # for a camera that has been plugged in
 
-OFFERS = {"Mouse": "pointer"}
 _ICONS = {SourceKind.POINTER: Icon.MOUSE, SourceKind.WEBCAM: Icon.WEBCAM}
 
 

@@ -1,5 +1,6 @@
 """Questions on the screen and their answers, going back, and noticing that nobody answers any more."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -7,6 +8,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from cuedid_game.app.loop import Loop, Script
+from cuedid_game.app.texts import _
 from cuedid_game.app.view import Choice, Icon, Page
 
 ANSWER_S = 600.0
@@ -20,6 +22,11 @@ class Idle(Exception):
     """Nobody has done anything for `IDLE_S` at an unattended station. It unwinds every flow up to the kiosk."""
 
 
+def way_back() -> dict[Any, None]:
+    """The button that does what Esc does."""
+    return {(_("Back"), Icon.BACK): None}
+
+
 class Dialogue:
     """The one question that is open. At a station that is ``unattended``, it ends when its player leaves.
 
@@ -30,6 +37,8 @@ class Dialogue:
         The answers that only the operator's panel offers.
     back : function or None
         What going back does just now.
+    stirred_s : float
+        When there was last a sign of life, on the loop's clock.
     """
 
     def __init__(self, loop: Loop, unattended: bool) -> None:
@@ -39,7 +48,8 @@ class Dialogue:
         self.back: Callable[[], None] | None = None
         self._loop = loop
         self._answers: list[Any] = []
-        self._stirred_s = 0.0
+        self.stirred_s = 0.0
+        self._is_at_the_desk = False
 
     def choice(self, label: str, value: object, *fields: Any, **named: Any) -> Choice:
         """A choice that answers the open question with ``value``. The other arguments go to `Choice`."""
@@ -67,18 +77,19 @@ class Dialogue:
         """Show a page until it is answered, from ``options``, by the ``operator`` or with a ``name``.
 
         The answer is None after ``seconds``, once ``until`` is true, or when the player leaves or goes back.
-        A page with no ``seconds`` may raise `Idle`.
+        A name may be typed away from the sensor, so leaving does not end that. Unless ``seconds`` is infinite, this may
+        raise `Idle`. Without ``can_leave``, going back does what it did before the page.
         """
         choices = (*page.choices, *self._choices(options))
         self.page = replace(page, choices=choices, on_name=self.answer if name else None)
         self.operator_choices = self._choices(operator)
         self._answers.clear()
-        loop, player = self._loop, self._loop.player
+        loop, player = self._loop, None if name else self._loop.player
         ends_s = loop.clock_s + (seconds or ANSWER_S)
         try:
-            with self.going_back(self.dismiss if can_leave else None):
+            with self.going_back(self.dismiss if can_leave else self.back):
                 while not (self._answers or loop.clock_s > ends_s or self.has_left(player) or (until and until())):
-                    if seconds is None:
+                    if seconds != math.inf:
                         self.check_idle()
                     yield
         finally:
@@ -94,15 +105,24 @@ class Dialogue:
         finally:
             self.back = before
 
+    @contextmanager
+    def at_the_desk(self) -> Iterator[None]:
+        """Let questions outlast the comings and goings before the sensor, since they are not put to its player."""
+        before, self._is_at_the_desk = self._is_at_the_desk, True
+        try:
+            yield
+        finally:
+            self._is_at_the_desk = before
+
     def has_left(self, player: int | None) -> bool:
-        return self.unattended and player is not None and self._loop.player != player
+        return self.unattended and not self._is_at_the_desk and player not in (None, self._loop.player)
 
     def stir(self) -> None:
         """Note a sign of life."""
-        self._stirred_s = self._loop.clock_s
+        self.stirred_s = self._loop.clock_s
 
     def check_idle(self) -> None:
-        if self.unattended and self._loop.clock_s - self._stirred_s > IDLE_S:
+        if self.unattended and self._loop.clock_s - self.stirred_s > IDLE_S:
             self.stir()
             raise Idle
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -31,6 +32,7 @@ class Events:
     """
 
     def __init__(self, sinks: Iterable[Sink] = ()) -> None:
+        self.counts = Counter[str]()  # of each event, and of verdicts by their outcome
         self._sinks = list(sinks)
         self._present: dict[int, Event] = {}
 
@@ -72,6 +74,7 @@ class Events:
             self.send("departure", **self._present.pop(run))
 
     def send(self, event: str, **fields: Any) -> None:
+        self.counts[fields.get("outcome", event)] += 1
         record = {"event": event, "time": datetime.now(UTC).isoformat(timespec="milliseconds"), **fields}
         for sink in self._sinks:
             sink.send(record)

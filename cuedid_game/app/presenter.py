@@ -45,9 +45,13 @@ _MODE_WORDS = {
 
 
 class Presenter:
-    """Builds each view from the loop's latest frame and the dialogue's page. Flows add to it with `showing`."""
+    """Builds each view from the loop's latest frame and the dialogue's page. Flows add to it with `showing`.
+
+    ``volume``, from 0 to 1, and ``is_panel_locked`` are the operator's settings.
+    """
 
     def __init__(self, loop: Loop, dialogue: Dialogue) -> None:
+        self.volume, self.is_panel_locked = 1.0, False
         self._loop, self._dialogue = loop, dialogue
         self._layers = Layers[View]()
         self._last_trial: Trial | None = None
@@ -69,10 +73,20 @@ class Presenter:
         self._last_trial = self._belief = None
 
     def view(self, mode: PlayMode) -> View:
+        """The operator's settings hold for every view, whichever flow made it. A replay has asked for the PIN."""
+        view = self._flows_view(mode)
+        panel = (
+            replace(view.panel, locked=True)
+            if view.panel and self.is_panel_locked and not view.transport
+            else view.panel
+        )
+        return replace(view, panel=panel, stir=self._dialogue.stir, volume=self.volume)
+
+    def _flows_view(self, mode: PlayMode) -> View:
         feed, page = self._loop.feed, self._dialogue.page
         if page is None and self._loop.waited_s > SHOW_WAIT_AFTER_S:
             page = Page(_("One moment…"))
-        view = View(page=page, by_pointer=True, back=self._dialogue.back, stir=self._dialogue.stir)
+        view = View(page=page, by_pointer=True, back=self._dialogue.back)
         if feed is None or feed.latest is None:
             return self._layers.over(view)
         kind = feed.source.kind
@@ -118,9 +132,12 @@ def in_play(view: View, game: Game, title: str, best: int | None = None) -> View
 
 def banner_of(kind: SourceKind, mode: PlayMode) -> str:
     """The source, and how the mode differs from the usual standing game."""
+    return " · ".join(filter(None, (_(SOURCE_NAMES[kind]), mode_words(mode))))
+
+
+def mode_words(mode: PlayMode) -> str:
     words = [_(word) for part, word in _MODE_WORDS.items() if part in (mode.posture, mode.arms)]
-    differences = ", ".join([*words, _("slow")] if mode.slow else words)
-    return " · ".join(filter(None, (_(SOURCE_NAMES[kind]), differences)))
+    return ", ".join([*words, _("slow")] if mode.slow else words)
 
 
 def wait_notice(wait: Wait) -> Notice:

@@ -166,6 +166,12 @@ class Station:
         set_language(code)
         self._chosen["language"] = code
 
+    def set_usual_language(self, code: str) -> None:
+        """Change the language in which every player is met."""
+        set_language(code)
+        self._usual_language = code
+        self._chosen.pop("language", None)
+
     def adopt(self, preferences: Preferences) -> None:
         """Play as a recognised person likes to."""
         self._mode = preferences.mode
@@ -197,8 +203,12 @@ class Station:
 
     def mark_seen(self, person_id: str) -> None:
         """Put off the expiry of someone who was recognised. With no expiry, passing by leaves no trace."""
-        if self.study.protocol.expire_after_days:
-            self.loop.submit(self.store.people.mark_seen, person_id)
+
+        def mark() -> None:
+            if self._expiry_days():
+                self.store.people.mark_seen(person_id)
+
+        self.loop.submit(mark)
 
     def report_score(self, points: int, person: Person | None, **more: Any) -> None:
         who = (person.id, person.name) if person else (None, None)
@@ -307,17 +317,19 @@ class Station:
         self._present = present
 
     def _expire(self) -> None:
-        days = self.study.protocol.expire_after_days
-        if days and self.loop.clock_s >= self._expiry_due_s:
+        if self.loop.clock_s >= self._expiry_due_s:
             self._expiry_due_s = self.loop.clock_s + EXPIRE_EVERY_S
-            self.loop.submit(_expire, self.store, days)
+            self.loop.submit(self._erase_expired)
 
+    def _erase_expired(self) -> None:
+        try:
+            if days := self._expiry_days():
+                expire(self.store, days)
+        except CuedIdError as error:
+            logging.getLogger(__name__).warning("Records that have expired could not be erased. %s", error)
 
-def _expire(store: Store, days: int) -> None:
-    try:
-        expire(store, days)
-    except CuedIdError as error:
-        logging.getLogger(__name__).warning("Records that have expired could not be erased. %s", error)
+    def _expiry_days(self) -> int | None:
+        return self.study.protocol.expire_after_days or self.store.expiry_days()
 
 
 def _with_controls(running: Running, view: View) -> View:

@@ -75,7 +75,8 @@ class Choice:
     """A button. ``selected`` is None unless it is a switch.
 
     Choices that share a ``row`` name belong side by side, and the name is the caption of a row of switches.
-    ``countdown`` rises to 1 on a choice that is about to be made by itself.
+    ``countdown`` rises to 1 on a choice that is about to be made by itself. Without ``by_hand``, only the mouse and
+    the keys can make it.
     """
 
     label: str
@@ -84,6 +85,7 @@ class Choice:
     row: str = ""
     icon: Icon | None = None
     countdown: float = 0.0
+    by_hand: bool = True
 
 
 class Mood(Enum):
@@ -110,6 +112,11 @@ class Guide(Enum):
     CHOOSE = auto()  # a raised hand works a button
     WALK = auto()
     KNOWN = auto()  # the game knows its player
+    ERASE = auto()
+    ICE = auto()
+    TWINS = auto()
+    MINE = auto()
+    HEART = auto()
 
 
 @dataclass(frozen=True)
@@ -126,8 +133,7 @@ class Page:
 
     With ``secret`` it asks for digits instead, and hides them. Between the text and the buttons go ``steps``, which are
     pictures with captions; ``facts``, a table of two columns; a camera's ``picture``, RGB (height, width, 3); or a
-    ``card`` of results.
-    Without ``by_hand`` only the mouse and the keys can answer, and without ``by_mouse`` only real keys can type.
+    ``card`` of results. Without ``by_mouse``, only real keys can type.
     """
 
     title: str
@@ -140,7 +146,6 @@ class Page:
     facts: tuple[tuple[str, str], ...] = ()
     picture: np.ndarray | None = field(default=None, compare=False)
     card: Card | None = None
-    by_hand: bool = True
     by_mouse: bool = True
 
 

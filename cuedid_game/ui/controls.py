@@ -223,7 +223,7 @@ class Dwell:
         if not (self.hovered and self.hovered.rect.inflate(_SLACK, _SLACK).collidepoint(cursor.at)):
             self.hovered, self.progress = button_at(buttons, cursor.at), 0.0
         self.is_ready = self._is_deliberate(cursor.at, elapsed_s)
-        if self.hovered is None or not (self.is_ready and cursor.is_sure):
+        if self.hovered is None or not (self.is_ready and cursor.is_sure and self.hovered.choice.by_hand):
             return None
         self.progress += elapsed_s / self.hovered.dwell_s
         if self.progress < 1:

@@ -27,7 +27,7 @@ _WIDEST = 1180
 _GAP = 22
 _PITCH = (116, 156)  # The least and the most height of a row of buttons.
 _KEY_DWELL_S = 0.8
-_EMBLEM_HEIGHTS = {Mood.ATTRACT: 340, Mood.TROUBLE: 130}
+_EMBLEM_HEIGHTS = {Mood.ATTRACT: 300, Mood.TROUBLE: 130}
 FACT_HEIGHT = 64
 GUARD_S = 0.35  # The second half of a double click must not answer the next page.
 _ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, -1), pygame.K_DOWN: (0, 1)}
@@ -86,6 +86,8 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
 def _exhibit_height(page: Page) -> float:
     if page.picture is not None:
         return 600
+    if len(page.steps) == 1:
+        return 220
     return 440 if page.steps or page.card else FACT_HEIGHT * len(page.facts)
 
 
@@ -140,8 +142,8 @@ def identity(page: Page) -> tuple[object, ...]:
     return page.title, page.on_name is None, *(choice.label for choice in page.choices)
 
 
-def is_by_hand(page: Page, view: View) -> bool:
-    return bool(view.figures) and page.by_hand and not (view.by_pointer or view.transport)
+def is_by_hand(view: View) -> bool:
+    return bool(view.figures) and not (view.by_pointer or view.transport)
 
 
 class Menu:
@@ -153,6 +155,7 @@ class Menu:
         self.dwell = Dwell()
         self.entry = NameEntry()
         self.age_s = 0.0
+        self._pointing: object = None
         self.focus: int | None = None
         self.with_player = with_player
         self.layout = lay_out(canvas, page, self.entry, self.with_player)
@@ -166,12 +169,14 @@ class Menu:
         if [button.rect for button in before.buttons] != [button.rect for button in self.layout.buttons]:
             self.dwell.disarm()
             self.focus = None
-        has_hands = is_by_hand(page, view) and self.layout.buttons
+        has_hands = is_by_hand(view) and self.layout.buttons
         self.cursor.follow(view.figures[0] if has_hands else None, self.layout.column, elapsed_s)
-        was_on = self.dwell.hovered and self.dwell.hovered.index
         pressed = self.dwell.follow(self.cursor, self.layout.buttons, elapsed_s)
-        if view.stir and was_on != (self.dwell.hovered and self.dwell.hovered.index):
+        pointing = self.cursor.joint, self.dwell.hovered and self.dwell.hovered.index
+        # A hand that was up already, or stays where it is, may be a coat stand's.
+        if view.stir and pointing != self._pointing and self.age_s > GUARD_S:
             view.stir()
+        self._pointing = pointing
         return pressed
 
     def point(self, at: Vector2) -> None:

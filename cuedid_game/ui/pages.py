@@ -9,7 +9,6 @@ from pygame import FRect, Surface, Vector2
 
 from cuedid_game.app.texts import _
 from cuedid_game.app.view import Guide, Mood, Notice, Page, View
-from cuedid_game.ui.asteroids import draw_rock
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.controls import NameEntry, draw_buttons
 from cuedid_game.ui.menu import Menu, is_by_hand
@@ -19,17 +18,11 @@ from cuedid_game.ui.theme import AMBER, BLUE, CYAN, GOLD, MINT, MIST, NAVY, NIGH
 
 _APPEARING_S = 0.3
 _CONFETTI = np.random.default_rng(3).random((70, 3)).tolist()
-# Across and down the screen, radius, and seconds to an orbit.
-_DRIFTERS = ((0.09, 0.24, 58, 19), (0.92, 0.66, 66, 23), (0.87, 0.16, 32, 17), (0.15, 0.74, 36, 29))
 
 
 def draw_backdrop(canvas: Canvas, menu: Menu, now_s: float) -> None:
     """What goes behind the player."""
-    if menu.page.mood == Mood.ATTRACT and not menu.with_player:
-        for kind, (x, y, radius, period_s) in enumerate(_DRIFTERS):
-            orbit = Vector2(34, 0).rotate(360 * now_s / period_s)
-            draw_rock(canvas, orbit + Vector2(x * canvas.rect.width, y * canvas.rect.height), radius, kind, now_s)
-    elif menu.page.mood == Mood.GREETING:
+    if menu.page.mood == Mood.GREETING:
         _draw_fountain(canvas, menu.layout.stand, menu.age_s)
 
 
@@ -53,9 +46,10 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
     n_shown = int(len(layout.buttons) * menu.age_s / _APPEARING_S)
     if n_shown:
         draw_buttons(canvas, layout.buttons, 56, {menu.focus, hovered}, n_shown)
+    if n_shown and not view.arcade:  # The title page has its own invitation.
         foot = (layout.column.centerx, canvas.rect.bottom - 26)
         hint = canvas.text(_hint(menu, view), 36, MIST, width=layout.column.width - 60, midbottom=foot)
-        if is_by_hand(page, view) and menu.cursor.at is None:
+        if is_by_hand(view) and menu.cursor.at is None:
             draw_guide(canvas, Guide.CHOOSE, (hint.left - 50, hint.centery + 4), menu.age_s, 68)
     _draw_cursor(canvas, viewport, menu, view)
 
@@ -63,10 +57,12 @@ def draw_page(canvas: Canvas, viewport: Viewport, menu: Menu, view: View) -> Non
 def _hint(menu: Menu, view: View) -> str:
     if not menu.page.by_mouse:
         return _("Type on the keyboard")
-    if not is_by_hand(menu.page, view):
+    if not is_by_hand(view):
         return _("Type, or click the keys") if menu.page.on_name else _("Click, or use the arrow keys and Enter")
     if menu.cursor.at is None:
         return _("Raise a hand beside your shoulder to choose")
+    if menu.dwell.hovered and not menu.dwell.hovered.choice.by_hand:
+        return _("This needs the mouse or the keyboard")
     if menu.dwell.hovered and not menu.dwell.is_ready:
         return _("Move off the button and back to choose it")
     return _("Hold your hand still over a button")
@@ -97,12 +93,17 @@ def _draw_steps(canvas: Canvas, area: FRect, steps: tuple[Notice, ...], age_s: f
     pitch = (area.width + 18) / len(steps)
     for index, step in enumerate(steps):
         card = FRect(area.x + index * pitch, area.y, pitch - 18, area.height)
-        size = min(card.width - 30, card.height * 0.54)
+        picture = rest = card.inflate(-28, -24)
+        if len(steps) == 1:  # A lone picture goes beside its words.
+            picture = picture.move_to(width=min(picture.height, picture.width * 0.4))
+            rest = FRect(picture.topright, (rest.right - picture.right, rest.height))
+        else:
+            picture = picture.move_to(height=picture.height * 0.56)
+            rest = FRect(picture.bottomleft, (rest.width, rest.bottom - picture.bottom))
         canvas.card(card, NAVY, SLATE)
         if step.guide:
-            draw_guide(canvas, step.guide, (card.centerx, card.y + 14 + size / 2), age_s, size)
-        words = canvas.typeset(step.text, 38, WHITE, (card.width - 28, card.height - size - 34))
-        canvas.place(words, center=(card.centerx, (card.y + size + 8 + card.bottom) / 2))
+            draw_guide(canvas, step.guide, picture.center, age_s, min(picture.size))
+        canvas.place(canvas.typeset(step.text, 52 if len(steps) == 1 else 38, WHITE, rest.size), center=rest.center)
 
 
 def _draw_facts(canvas: Canvas, area: FRect, facts: tuple[tuple[str, str], ...]) -> None:

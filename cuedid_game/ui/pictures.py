@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from io import BytesIO
 
 import pygame
@@ -10,6 +10,8 @@ from pygame import FRect, Surface, Vector2
 from pygame.typing import Point
 
 from cuedid_game.app.view import Guide, Icon
+from cuedid_game.game.arcade.waves import AsteroidKind
+from cuedid_game.ui.asteroids import draw_kind
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import AMBER, CYAN, GOLD, MINT, MIST, NAVY, ROSE, WHITE, Colour, ramp
 
@@ -206,6 +208,18 @@ def _known(canvas: Canvas, centre: Vector2, now_s: float) -> None:
     canvas.tick(centre + Vector2(50, -46), 20, NAVY)
 
 
+def _erase(canvas: Canvas, centre: Vector2, now_s: float) -> None:
+    """A record that drops into a bin."""
+    fallen = ramp(now_s % 2.6 - 1)
+    draw_icon(canvas, Icon.DATA, centre + Vector2(0, -50 + 90 * fallen), 84 - 12 * round(5 * fallen), WHITE)
+    draw_icon(canvas, Icon.ERASE, centre + Vector2(0, 42), 100)
+
+
+def _asteroids(kind: AsteroidKind, canvas: Canvas, centre: Vector2, now_s: float) -> None:
+    for x, radius in ((-50, 32), (50, 32)) if kind == AsteroidKind.TWIN else ((0, 48),):
+        draw_kind(canvas, centre + Vector2(x, 0), radius, kind, now_s)
+
+
 _GUIDES: dict[Guide, Callable[[Canvas, Vector2, float], None]] = {
     Guide.STAND_HERE: _stand_here,
     Guide.STEP_BACK: _step_back,
@@ -219,4 +233,9 @@ _GUIDES: dict[Guide, Callable[[Canvas, Vector2, float], None]] = {
     Guide.CHOOSE: _choose,
     Guide.WALK: _walk,
     Guide.KNOWN: _known,
+    Guide.ERASE: _erase,
+    Guide.ICE: partial(_asteroids, AsteroidKind.ICE),
+    Guide.TWINS: partial(_asteroids, AsteroidKind.TWIN),
+    Guide.MINE: partial(_asteroids, AsteroidKind.MINE),
+    Guide.HEART: partial(_asteroids, AsteroidKind.HEART),
 }

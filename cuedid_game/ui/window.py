@@ -14,8 +14,7 @@ from threadpoolctl import threadpool_limits
 from cuedid_game.app.texts import _
 from cuedid_game.app.view import Icon, Panel, Show, View
 from cuedid_game.errors import CuedIdError
-from cuedid_game.ui.asteroids import rock
-from cuedid_game.ui.canvas import artwork
+from cuedid_game.ui.canvas import artwork, badge_picture
 from cuedid_game.ui.controls import Button
 from cuedid_game.ui.menu import TITLE
 from cuedid_game.ui.panel import PANEL_KEYS, PANEL_SIZE, TIMELINE_SIZE, PanelPane, Timeline, steer
@@ -31,6 +30,7 @@ _LONGEST_STEP_S = 0.1  # A stall must not count as time spent on a button.
 # those can cost the switch interval, which is 5 ms unless set.
 _SWITCH_S = 0.0003
 _MOUSE_IDLE_S = 3.0
+_BRIDGE_S = 0.35
 _REPEATING = {pygame.K_LEFT, pygame.K_RIGHT, pygame.K_BACKSPACE}
 _REPEAT_AFTER_S, _REPEAT_EVERY_S = 0.4, 0.06
 _STIRRING = {pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.KEYDOWN}
@@ -64,7 +64,7 @@ class Window:
         muted: bool = False,
     ) -> None:
         self.main = open_window(TITLE, size)
-        self.main.set_icon(rock(0, 0, 30))
+        self.main.set_icon(badge_picture("rock", 64))
         self.second = open_window(f"{TITLE} operator", (500, 960)) if operator else None
         if self.second:
             _set_apart(self.main, self.second)
@@ -82,6 +82,7 @@ class Window:
         self._drawn_s: float | None = None
         self._has_answered = False
         self._held_key, self._held_s = 0, 0.0
+        self._bare_s = 0.0
         self._field: pygame.Rect | None = None
         if fullscreen:
             self._toggle_fullscreen()
@@ -115,11 +116,12 @@ class Window:
         self._repeat_key(elapsed_s)
         if self._show.done or not self.is_open:
             return
-        self._view = self._show.update(now_s, self._pointer())
+        self._view = self._bridged(self._show.update(now_s, self._pointer()), elapsed_s)
         if self._sounds.muted:
             self._view = replace(self._view, banner=" · ".join(filter(None, (self._view.banner, _("sound off")))))
         pressed = self.screen.follow(self._share_out(), self._view, elapsed_s)
         self._follow_field()
+        self._sounds.volume = self._view.volume
         self._sounds.follow(self._view)
         self._draw(now_s)
         self._has_answered = False
@@ -129,6 +131,14 @@ class Window:
 
     def toggle_panel(self) -> None:
         self._is_panel_toggled = not self._is_panel_toggled
+
+    def _bridged(self, view: View, elapsed_s: float) -> View:
+        """Between two pages the show may wait a frame or two for the store. The first stays up, so nothing flickers."""
+        is_bare = not (view.page or view.hud or view.arcade or view.notice or view.transport)
+        self._bare_s = self._bare_s + elapsed_s if is_bare else 0.0
+        if is_bare and self._bare_s < _BRIDGE_S and self._view.page and not self._view.arcade:
+            return replace(view, page=self._view.page)
+        return view
 
     def _follow_field(self) -> None:
         """An input method is on only while there is a field, and opens its list of candidates there."""

@@ -177,13 +177,15 @@ def play_rounds(
     greeting: tuple[str, str] | None = None,
     offers: Options | None = None,
     on_confirm: Callable[[], Script[None]] | None = None,
+    on_my_data: Callable[[], Script[bool]] | None = None,
 ) -> Script[Played]:
     """Play until the player has had enough, or chooses one of the ``offers``.
 
     The first round goes on from ``opening``, under the ``greeting``. With ``on_confirm``, the results offer
-    "That's me", which calls it.
+    "That's me", which calls it. ``on_my_data`` is such a button too, and says whether the person is now erased.
     """
-    turn, offers, answer = Turn(station, person, _("Guest")), offers or {}, True
+    turn, offers = Turn(station, person, _("Guest")), offers or {}
+    answer: Any = True
     while answer is True:
         answer = yield from turn.play(opening, greeting, offers)
         opening = greeting = None
@@ -195,8 +197,11 @@ def play_rounds(
                 choice(_("Done"), False, icon=Icon.BACK),
             )
             options = {(_("That's me"), Icon.YES): on_confirm, **offers} if on_confirm else offers
+            options = {**options, (_("My data"), Icon.DATA): on_my_data} if on_my_data else options
             answer = (yield from station.ask(replace(turn.results_page(), choices=choices), options)) or False
-            if answer in (turn.show_scoreboard, on_confirm):
+            if on_my_data and answer is on_my_data:
+                answer = False if (yield from answer()) else None
+            elif answer in (turn.show_scoreboard, on_confirm):
                 yield from answer()
                 answer, on_confirm = None, None if answer is on_confirm else on_confirm
     if answer == NOT_ME:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from cuedid_game.app.connecting import Connector
-from cuedid_game.app.dialogue import Options
+from cuedid_game.app.dialogue import Options, way_back
 from cuedid_game.app.flows.enrol import Enrolled, Joining, ask_name, enrol, resume, tell_outcome
 from cuedid_game.app.flows.identify import (
     Identified,
@@ -20,6 +20,7 @@ from cuedid_game.app.flows.identify import (
     welcome,
 )
 from cuedid_game.app.flows.play import NOT_ME, Played, keep_score, play_rounds
+from cuedid_game.app.flows.preferences import my_data
 from cuedid_game.app.loop import Script
 from cuedid_game.app.presenter import leaders
 from cuedid_game.app.recordings import nobody_enrolled, tells_strangers
@@ -75,6 +76,21 @@ def play_as_guest(station: Station, opening: RoundScore | None = None) -> Script
     played = yield from play_rounds(station, opening=opening, offers={(_("Enrol to keep my score"), Icon.ENROL): join})
     if played.choice:
         yield from join(station, played)
+
+
+def find_my_data(station: Station) -> Script[None]:
+    """Recognise the player in a few asteroids, and show their data with no round between."""
+    identified = yield from identify(station)
+    if identified and identified.live.game.abandoned:
+        return
+    is_mouse = station.source.kind == SourceKind.POINTER
+    if identified and (person_id := _guess(identified) if is_mouse else identified.verdict.person):
+        person = yield from welcome(station, person_id)
+        if (yield from my_data(station, person, _is_checked(identified))):
+            station.forget_player()
+    else:
+        text = _("If you have enrolled, the operator can show you your data and erase it.")
+        yield from station.ask(Page(_("I'm not sure who you are"), text), way_back())
 
 
 def greet(station: Station, identified: Identified) -> Script[None]:
@@ -173,6 +189,7 @@ def _play_recognised(station: Station, identified: Identified, person_id: str, a
         greeting=greeting_in_play(identified) if asks_afterwards else None,
         offers=offers,
         on_confirm=partial(confirm, station, identified, person_id) if asks_afterwards else None,
+        on_my_data=partial(my_data, station, person, _is_checked(identified)),
     )
     if played.choice == NOT_ME:
         station.forget_player()
@@ -181,7 +198,15 @@ def _play_recognised(station: Station, identified: Identified, person_id: str, a
 
 def _play_as(station: Station, person_id: str, opening: RoundScore | None = None) -> Script[None]:
     person = yield from welcome(station, person_id)
-    yield from play_rounds(station, person, opening=opening, greeting=(greeting(person.name), ""))
+    on_my_data = partial(my_data, station, person, is_checked=station.source.kind != SourceKind.POINTER)
+    yield from play_rounds(
+        station, person, opening=opening, greeting=(greeting(person.name), ""), on_my_data=on_my_data
+    )
+
+
+def _is_checked(identified: Identified) -> bool:
+    """A model that cannot tell a stranger gives everyone a name, which must not open that person's data."""
+    return bool(identified.verdict.person) and tells_strangers(identified.live.header.protocol.identification)
 
 
 def _not_me(station: Station, identified: Identified) -> Script[None]:
