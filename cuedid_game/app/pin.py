@@ -8,7 +8,7 @@ import time
 import unicodedata
 from collections.abc import Callable
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from cuedid_game.app.texts import _
 from cuedid_game.errors import CuedIdError
@@ -66,8 +66,10 @@ class Pin:
 
     def _read(self) -> _PinRecord | None:
         text = self._store.setting(SETTING)
-        with self._store.db.decoding():
+        try:
             return _PinRecord.model_validate_json(text) if text else None
+        except ValidationError:  # A damaged PIN opens nothing until `cuedid pin` replaces it.
+            return _PinRecord(salt="", digest="")
 
     def _write(self, record: _PinRecord) -> None:
         self._store.set_setting(SETTING, record.model_dump_json())

@@ -49,13 +49,13 @@ def kiosk(station: Station, connector: Connector, spec: str | None = None) -> Sc
         while not (station.loop.feed and station.source.exhausted):
             try:
                 if station.loop.feed is None:
+                    lingering = None
                     yield from _connect(station, connector)
                 station.prepare_model()
-                is_newcomer = yield from _attract(station, showreel, lingering)
-                lingering = station.loop.player
-                yield from _serve(station, connector, starts_itself=is_newcomer)
-            except Idle:
-                lingering = station.loop.player
+                with suppress(Idle):
+                    is_newcomer = yield from _attract(station, showreel, lingering)
+                    lingering = station.loop.player
+                    yield from _serve(station, connector, starts_itself=is_newcomer)
             except SourceError as error:
                 station.loop.use(None)
                 yield from _tell_trouble(station, _("The sensor stopped"), error)
@@ -101,7 +101,7 @@ def _attract(station: Station, showreel: Showreel, lingering: int | None) -> Scr
         if view.page is None or view.page.mood != Mood.ATTRACT:
             return view
         page = replace(view.page, steps=(_invitation(station),))
-        banner = f"{view.banner} · {_('simulated play')}"
+        banner = " · ".join([view.banner, _("simulated play")])
         return replace(showreel.view(loop.clock_s), page=page, banner=banner, panel=view.panel, back=view.back)
 
     page = Page(TITLE, _("This game can tell who you are from how you move."), mood=Mood.ATTRACT)
@@ -164,7 +164,7 @@ def _menu(station: Station, connector: Connector, starts_itself: bool) -> Script
         choice(_("Help"), show_help, row="others", icon=Icon.HELP),
         choice(_("More"), partial(_more, connector=connector), row="others", icon=Icon.MORE),
     )
-    page = Page(_("Ready?"), f"{text}\n{_('A guest game recognises nobody and keeps nothing.')}", (*games, *others))
+    page = Page(_("Ready?"), text + "\n" + _("A guest game recognises nobody and keeps nothing."), (*games, *others))
     began_s = loop.clock_s
 
     def countdown() -> float:

@@ -243,7 +243,7 @@ def _held(station: Station) -> Script[None]:
     def listing(store: Store) -> list[tuple[str, SessionInfo]]:
         once_held = sorted((info for info in reversed(store.sessions.all()) if info.hold), key=lambda i: i.approved)
         labelled = _labelled(store, once_held)
-        return [(f"{label} · {_('approved')}" if info.approved else label, info) for label, info in labelled]
+        return [(label + " · " + _("approved") if info.approved else label, info) for label, info in labelled]
 
     yield from _browse(station, _("Held visits"), listing, _held_visit)
 
