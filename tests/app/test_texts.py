@@ -44,6 +44,8 @@ def test_no_words_reach_a_page_a_notice_or_a_button_without_passing_the_catalogu
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             called = isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2]
             if called in {"Page", "Notice", "Choice", "choice", "Hud", "Headline", "text", "typeset", "shout"}:
+                if " --" in ast.unparse(node):  # advice on a command's options, for the terminal
+                    continue
                 for argument in node.args[: 2 if called in {"Page", "Headline"} else 1]:
                     parts = argument.values if isinstance(argument, ast.JoinedStr) else [argument]
                     words = "".join(str(part.value) for part in parts if isinstance(part, ast.Constant))

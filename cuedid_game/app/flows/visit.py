@@ -84,7 +84,7 @@ def find_my_data(station: Station) -> Script[None]:
     if identified and identified.live.game.abandoned:
         return
     is_mouse = station.source.kind == SourceKind.POINTER
-    if identified and (person_id := _guess(identified) if is_mouse else identified.verdict.person):
+    if identified and (person_id := identified.verdict.person or (is_mouse and _guess(identified))):
         person = yield from welcome(station, person_id)
         if (yield from my_data(station, person, _is_checked(identified))):
             station.forget_player()
@@ -205,8 +205,9 @@ def _play_as(station: Station, person_id: str, opening: RoundScore | None = None
 
 
 def _is_checked(identified: Identified) -> bool:
-    """A model that cannot tell a stranger gives everyone a name, which must not open that person's data."""
-    return bool(identified.verdict.person) and tells_strangers(identified.live.header.protocol.identification)
+    """A mouse, or a model that cannot tell a stranger, gives anyone a name. That must not open the person's data."""
+    header = identified.live.header
+    return header.source != SourceKind.POINTER and tells_strangers(header.protocol.identification)
 
 
 def _not_me(station: Station, identified: Identified) -> Script[None]:
