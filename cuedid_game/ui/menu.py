@@ -138,8 +138,8 @@ def _captions(rows: list[Row], buttons: list[Button], area: FRect) -> list[tuple
 
 
 def identity(page: Page) -> tuple[object, ...]:
-    """What makes a page a new one. Its text and its switches may change under the player's hand."""
-    return page.title, page.on_name is None, *(choice.label for choice in page.choices)
+    """What makes a page a new one. Its text, its switches and the title over a live picture may change."""
+    return page.picture is None and page.title, page.on_name is None, *(choice.label for choice in page.choices)
 
 
 def is_by_hand(view: View) -> bool:

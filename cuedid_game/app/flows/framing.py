@@ -80,7 +80,7 @@ class Framing:
             self._advice, self._advised_s = self._advise(), loop.clock_s
         title, text = self._advice
         page = replace(view.page, title=_(title), text=loop.feed.trouble or _(text), picture=self._source.preview())
-        return replace(view, page=replace(page, by_hand=self._advice != TURNED))  # On its side, a hand seems raised.
+        return replace(view, page=page, by_pointer=self._advice == TURNED)  # On its side, a hand seems raised.
 
     def _advise(self) -> tuple[str, str]:
         joints = self._joints()

@@ -101,8 +101,7 @@ def _attract(station: Station, showreel: Showreel, lingering: int | None) -> Scr
         if view.page is None or view.page.mood != Mood.ATTRACT:
             return view
         page = replace(view.page, steps=(_invitation(station),))
-        banner = " · ".join([view.banner, _("simulated play")])
-        return replace(showreel.view(loop.clock_s), page=page, banner=banner, panel=view.panel, back=view.back)
+        return replace(showreel.view(loop.clock_s), page=page, banner=view.banner, panel=view.panel, back=view.back)
 
     page = Page(TITLE, _("This game can tell who you are from how you move."), mood=Mood.ATTRACT)
     with station.presenter.showing(show), station.dialogue.at_the_desk():
