@@ -110,3 +110,9 @@ def test_a_stream_without_times_is_refused(tmp_path):
 def test_pictures_that_a_container_leaves_undated_keep_the_pace(tmp_path):
     track = watch(converted(tmp_path / "b.avi", *SECOND, "-c:v", "libx264", "-bf", "2"))
     assert np.diff(track.times) == pytest.approx([0.1] * 9)
+
+
+def test_someone_who_looks_small_through_a_wide_lens_is_the_player(tmp_path):
+    path = converted(tmp_path / "wide.mp4", *SECOND, "-vf", "pad=1920:1080:576:324:gray,scale=960:540")
+    (body,) = BodyLock().follow(frames_of(path)[-1]).bodies
+    assert body.joints[Joint.SPINE_MID, 2] > 4.6
