@@ -14,6 +14,7 @@ from cuedid_game.game.records import Session
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.backup import Merge, import_session, is_backup, merge_backup
 from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.people import name_key
 from cuedid_game.storage.recordings import Copies
 from cuedid_game.storage.session_file import is_session_file
 from cuedid_game.storage.store import Store
@@ -105,15 +106,15 @@ class Importer:
     def _admissions(self, names: list[str]) -> list[Admission]:
         """One for each name, however many files have it."""
         fresh = {
-            name.casefold(): Admission(
+            name_key(name): Admission(
                 self._store, self._models, self._wording, name, new=self._naming.new, vouched=True
             )
             for name in names
-            if name.casefold() not in self._met
+            if name_key(name) not in self._met
         }
         self._meet(list(fresh.values()))
         self._met |= fresh
-        return [self._met[name.casefold()] for name in names]
+        return [self._met[name_key(name)] for name in names]
 
     def _take_backup(self, path: Path) -> Imported:
         if self._owner:
@@ -148,12 +149,13 @@ class Importer:
         if recording.date_doubt and not self._filing.started:
             raise CuedIdError(recording.date_doubt)
         if not (recording.started or self._filing.started):
-            result.notes.append("It has no date, so it is filed under the day it was last changed (see --date).")
+            result.notes.append("No date was found, so it is filed under the day it was last changed (see --date).")
         # One subject's number in an undated file is not yet a wish to enrol them.
         is_study = len(recording.people) > 1 or bool(recording.people and (recording.started or naming.consented))
         filing = replace(self._filing, by_person=is_study and not (self._owner or naming.nobody))
         owners = sessions_by_owner(recording, filing, datetime.fromtimestamp(path.stat().st_mtime, UTC))
-        del recording
+        missing = [name for name in recording.people if name not in owners]
+        del recording  # its frames are in the sessions now
         sessions = [session for each in owners.values() for session in each]
         if self._owner and len(owners) > 1 and not filing.bodies:
             first, second, *_ = owners
@@ -167,6 +169,8 @@ class Importer:
         if filing.by_person:
             if owners.pop("", None):
                 result.notes.append("Takes that are nobody's were left out.")
+            if missing and not filing.bodies:
+                result.notes.append(f"Not enrolled, as their takes are too short: {', '.join(missing)}.")
             visits = list(zip(self._admissions(list(owners)), owners.values(), strict=True))
         checks = [admission.check(each) for admission, each in visits[:1]]  # before the store is locked
         with self._store.db.writing():

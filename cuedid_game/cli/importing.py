@@ -38,7 +38,7 @@ EARLIEST = datetime(2000, 1, 1)
 
 
 def _option(text: str, metavar: str | None = None) -> Any:
-    return typer.Option(metavar=metavar, help=text, case_sensitive=False, rich_help_panel="Where a table cannot tell")
+    return typer.Option(metavar=metavar, help=text, case_sensitive=False)
 
 
 def _reading(
@@ -48,7 +48,7 @@ def _reading(
     column: Annotated[
         list[str] | None, _option("What a column holds, such as person=who. Repeat for more.", "WHAT=COLUMN")
     ] = None,
-    header: Annotated[str | None, _option("What all columns hold, such as time,\\[x,y,z,-].", "NAMES")] = None,
+    header: Annotated[str | None, _option("What all columns hold, such as time,[x,y,z,-].", "NAMES")] = None,
     joints: Annotated[
         str | None, _option("The joints' order: kinect-v2, kinect-v1, azure, openni, or their names.", "ORDER")
     ] = None,
@@ -188,7 +188,7 @@ def _report(results: list["Imported"], as_json: bool) -> None:
     value = {"added": n_added, "held": n_held, "files": list(map(asdict, results))}
     for warning in dict.fromkeys(warning for result in results for warning in result.warnings):
         tell(f"Warning: {warning}")
-    lines = [f"{result.file}: {result.summary}" for result in results if not result.error]
+    lines = [f"{result.file}: {result.summary}".replace(" \n", "\n") for result in results if not result.error]
     if errors:
         value["error"] = errors[0]
         tell("\n".join(f"Error: {error}" for error in errors))

@@ -79,7 +79,7 @@ def find_doubt(poses: Poses, rows: np.ndarray, options: ReadOptions) -> str | No
         return PICTURE
     if _is_misshapen(joints, poses.tracker.layout).mean() > 0.5:
         return "its bones do not have a person's lengths. Give --unit, --joints, or a header that names each joint."
-    is_lying = (np.abs(stance.up[:, 1]) < 0.6).mean() > 0.9
+    is_lying = (stance.up[:, 1] < 0.6).mean() > 0.9 and not is_upside_down
     is_mirrored = (stance.handedness() < -0.5).mean() > 0.6
     # These axes are the default, so stating them can only mean that the body really was like that.
     if options.axes and np.array_equal(_as_matrix(options.axes), _as_matrix(poses.tracker.axes)):

@@ -30,6 +30,8 @@ _UNIT_WORDS = {
     TimeUnit.TICKS: "tick",
     TimeUnit.SECONDS: "sec(ond)?s?$|(time|stamp|^t?)s$",
 }
+_WRITTEN_DAY = re.compile(r"(?i)\b\d{1,4}[-/. ]+(\d\d?|[a-z]{3,})[-/., ]+(\d\d?|\d{4})\b|[a-z]{3,} \d\d?,? \d{4}")
+_FILE_STAMP = re.compile(r"^(20\d\d)-?([01]\d)-?([0-3]\d)[-_T ]?([0-2]\d)[-_.]?([0-5]\d)[-_.]?([0-5]\d)[-_.]?(\d*)$")
 _TIME_OF_DAY = re.compile(r"(?i)T?(\d+):(\d+)(?::(\d+))?(?:[.,:](\d+))? ?(?:([ap])\.?m\.?)? ?(Z|UTC|[-+]\d\d:?\d\d)?")
 
 
@@ -44,23 +46,21 @@ class Timing:
 
 def read_dates(table: Table, order: DateOrder | None) -> tuple[np.ndarray, str | None]:
     """Each row's Unix time, NaN where it has no date; and why these cannot be relied on, if so."""
-    moments, question = np.full(len(table.cells), np.nan), None
+    doubt = None
     days = [name for name in table.columns(Role.TAKE) if re.search("day|visit", squash(name))]
-    unnamed = [name for name in table.columns(Role.OTHER) if name.startswith("column ")]
-    for name in [*table.columns(Role.DATE), *table.columns(Role.TIME), *days, *unnamed]:
+    for name in [*table.columns(Role.DATE), *table.columns(Role.TIME), *days, *table.unnamed()]:
         example = as_label(next(iter(table.cells[name].dropna().head(1)), ""))
         is_date = table.meaning(name).role == Role.DATE
         try:
-            if is_number(example) and not re.fullmatch(r"20\d{6}" * is_date + r"|\d+\.\d+\.\d+", example):
-                if (found := _numbered_dates(table.numbers(name), is_date)) is not None:
-                    return found, None
-                if is_date and squash(name) == "date":
-                    raise CuedIdError(f"{called(name)} has {example}, which is not a date. Give --date.")
-            elif example and (is_date or re.search(r"\d[-/. ]\w+[-/., ]+\d|\w+ \d+,? \d{4}", _split(example)[0])):
+            if _WRITTEN_DAY.search(_split(example)[0]) or (is_date and re.fullmatch(r"20\d{6}|.*[^\d.,].*", example)):
                 return _written_dates(table, name, order)
+            if is_number(example) and (moments := _numbered_dates(table.numbers(name), is_date)) is not None:
+                return moments, None
+            if example and is_date and squash(name) == "date":
+                doubt = f"{called(name)} has {example}, which is not a date. Give --date, or --column take=date."
         except CuedIdError as error:
-            question = question or str(error)
-    return moments, question
+            doubt = doubt or str(error)
+    return np.full(len(table.cells), np.nan), doubt
 
 
 def _numbered_dates(values: np.ndarray, is_date: bool) -> np.ndarray | None:
@@ -70,7 +70,7 @@ def _numbered_dates(values: np.ndarray, is_date: bool) -> np.ndarray | None:
     for unit, seconds in _SECONDS.items():
         moments = values * seconds - _DAYS_TO_1970.get(unit, 0) * 86400
         moved = steps[steps > 0] if unit == TimeUnit.DAYS else steps
-        is_slow = is_date or (len(moved) and np.median(moved) * seconds < 1.2)
+        is_slow = is_date or (np.median(moved) * seconds < 1.2 if len(moved) else values[0] % 1)
         if is_slow and UNIX_TIMES_S[0] < np.nanmin(moments) and np.nanmax(moments) < UNIX_TIMES_S[1]:
             if unit not in _DAYS_TO_1970:
                 return moments
@@ -86,7 +86,7 @@ def _written_dates(table: Table, name: str, order: DateOrder | None) -> tuple[np
     days = {_split(as_label(cell))[0] for cell in table.cells[name].dropna().unique()} - {""}
     orders = [order] if order else [DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST]
     orders = [order for order in orders if all(_day(day, order) for day in days)] or orders[:1]
-    moments = table.convert(name, partial(_moment, order=orders[0]), "a date in the order of the others")
+    moments = table.convert(name, partial(_moment, order=orders[0]), "a date, or not in the order of the others")
     for day in sorted(day for day in days if _day(day, orders[0]) != _day(day, orders[-1]))[:1]:
         readings = " or ".join(f"{_day(day, order):%d %B %Y}" for order in orders)
         return moments, f"{day} in {called(name)} could be {readings}. Say which with --date-order dmy or mdy."
@@ -95,6 +95,7 @@ def _written_dates(table: Table, name: str, order: DateOrder | None) -> tuple[np
 
 def _split(text: str) -> tuple[str, re.Match[str] | None]:
     """A cell's date and its time of day."""
+    text = _FILE_STAMP.sub(r"\1-\2-\3 \4:\5:\6.\g<7>0", text)
     time = _TIME_OF_DAY.search(text)
     day = text[: time.start()] + text[time.end() :] if time else text
     return "" if NO_VALUE.fullmatch(day.lower()) else day.strip(" ,_-"), time
@@ -134,9 +135,8 @@ def read_timing(table: Table, parts: list[np.ndarray], options: ReadOptions) -> 
     timings: list[Timing] = []
     faults = []
     names = table.columns(Role.TIME)
-    if not options.time_column and Role.TIME not in [held.role for held in table.stated.values()]:
-        unnamed = [name for name in table.columns(Role.OTHER) if name.startswith("column ")]
-        names += table.columns(Role.DATE, Role.FRAME) + unnamed
+    if Role.TIME not in [held.role for held in table.stated.values()]:
+        names += table.columns(Role.DATE, Role.FRAME) + table.unnamed()
     for name in names:
         try:
             timings += filter(None, [_read_column(table, name, parts, options.time_unit)])
@@ -222,7 +222,7 @@ def _find_unit(name: str, step: float, is_time: bool) -> TimeUnit:
 
 def _to_seconds(cell: object) -> float:
     """A time of day, minutes and seconds, or a duration such as "33 ms"."""
-    if not (found := _TIME_OF_DAY.search(str(cell))):
+    if not (found := _split(str(cell))[1]):
         return pd.Timedelta(str(cell).replace(",", ".")).total_seconds()
     *larger, seconds = filter(None, found.groups()[:3])
     minutes = int(larger[-1]) + 60 * sum(map(int, larger[:-1]))

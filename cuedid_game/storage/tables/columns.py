@@ -20,6 +20,7 @@ AXES = (Role.X, Role.Y, Role.Z)
 LABELS = (Role.PERSON, Role.BODY, Role.CUE, Role.SESSION, Role.TAKE)
 LARGEST_NUMBER = 1e19  # above Unix time in nanoseconds
 
+_JOINERS = "\u200c\u200d"  # part of the spelling in Persian, Indic scripts and emoji
 _NUMBERED = "(id|index|number|num|nr|no|code|label|name)?"
 _ROLES = {
     Role.OTHER: ".*birth.*",
@@ -30,7 +31,7 @@ _ROLES = {
     Role.SESSION: f"(session|recording){_NUMBERED}",
     Role.TAKE: f"(trial|repetition|rep|take|visit|setup|condition|camera|sensor){_NUMBERED}|day|dateid",
     Role.FRAME: "frame(id|index|idx|number|num|no|count|counter)?|index",
-    Role.DATE: "(?!.*time).*(?<!up)date.*",
+    Role.DATE: "(?!.*(time|update|idate)).*date.*",
     Role.TIME: r".*(time|stamp|tick|clock|elapsed|duration|second).*|t|t?(s|sec|ms|millis|us|ns)",
 }
 _FILLER = re.compile(
@@ -69,7 +70,7 @@ def squash(name: object) -> str:
 def as_label(cell: object) -> str:
     """A cell as printable text with single spaces, without the ".0" that a spreadsheet may add to a number."""
     text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", "".join(filter(str.isprintable, text)))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", "".join(sign for sign in text if sign.isprintable() or sign in _JOINERS))
 
 
 def _spellings() -> dict[str, str]:
@@ -119,6 +120,10 @@ class Table:
 
     def columns(self, *roles: Role) -> list[str]:
         return [name for name in self.cells.columns if self.meaning(name).role in roles]
+
+    def unnamed(self) -> list[str]:
+        """The columns that neither the file nor the user has named."""
+        return [name for name in self.columns(Role.OTHER) if name.startswith("column ")]
 
     def state(self, what: str, wanted: str) -> None:
         """Take a user's word that the column of this name or number holds ``what``, and that no other does."""

@@ -83,8 +83,10 @@ def _read_workbook(file: TextIO) -> Iterator[Table]:
                 rows = book[title].iter_rows(values_only=True)
                 csv.writer(text, delimiter="\t").writerows(_padded(rows))
                 text.seek(0)
-    except (KeyError, ValueError, TypeError, SyntaxError, OSError) as error:
-        raise CuedIdError(f"it is not a sound .xlsx workbook ({error}). Save it again, as .xlsx or CSV.") from error
+    except Exception as error:  # damage raises many kinds
+        raise CuedIdError(
+            f"it is damaged, or is no .xlsx workbook ({error}). Save it again, as .xlsx or CSV."
+        ) from error
     titles = [title for title, text in texts.items() if find_separator(list(islice(text, HEAD_LINES)))] or list(texts)
     texts[titles[0]].seek(0)
     for place, table in enumerate(read_text(texts[titles[0]])):
@@ -103,12 +105,12 @@ def _padded(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
 
 def _read_arrays(file: TextIO, kind: str) -> Iterator[Table]:
     """The one array in a file that could hold a skeleton. Nothing is unpickled."""
-    from scipy.io.matlab import MatReadError, loadmat
+    from scipy.io.matlab import loadmat
 
     try:
         found = loadmat(file.buffer) if kind == "MATLAB" else np.load(file.buffer)
         arrays = {"": found} if isinstance(found, np.ndarray) else dict(found)
-    except (ValueError, TypeError, IndexError, NotImplementedError, MatReadError, MemoryError) as error:
+    except Exception as error:  # damage raises many kinds
         raise CuedIdError(f"it holds no plain {kind} array of numbers ({error}). {_CURE}") from error
     fitting = {name: cells for name, array in arrays.items() if (cells := _as_cells(np.asarray(array))) is not None}
     if len(fitting) != 1:

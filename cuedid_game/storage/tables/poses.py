@@ -12,11 +12,12 @@ import pandas as pd
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import KINECT_V1, KINECT_V2, Joint, Layout, Tracking
+from cuedid_game.storage.people import name_key
 from cuedid_game.storage.tables import columns
 from cuedid_game.storage.tables.columns import AXES, LABELS, Meaning, Role, Table, joint_name, meaning, squash
 from cuedid_game.storage.tables.formats import PICTURE
 from cuedid_game.storage.tables.options import ReadOptions
-from cuedid_game.storage.tables.text import HEADERLESS
+from cuedid_game.storage.tables.text import HEADED, HEADERLESS
 
 MAX_POSES = 2_000_000  # over 18 hours of one body
 MAX_CELLS = 200_000_000
@@ -44,6 +45,7 @@ def _sides(parts: str) -> list[str]:
     return [f"{part}_{side}" for side in ("left", "right") for part in parts.split()]
 
 
+_UNKNOWN_Z = "(?!.*(orient|rot|q|proj)).*z"
 _KINECT = [joint.name.lower() for joint in Joint]
 _SYNONYMS = {"pelvis": "spine_base", "hip_center": "spine_base", "shoulder_center": "neck"}
 _SYNONYMS |= {"spine_chest": "spine_shoulder"} | dict.fromkeys(("spine", "torso", "spine_navel"), "spine_mid")
@@ -103,7 +105,7 @@ def as_labels(column: pd.Series) -> pd.Categorical:
     codes, cells = pd.factorize(column)
     spellings: dict[str, str] = {}
     texts = [columns.as_label(cell) for cell in [*cells, ""]]
-    return pd.Categorical([spellings.setdefault(text.casefold(), text) for text in texts])[codes]
+    return pd.Categorical([spellings.setdefault(name_key(text), text) for text in texts])[codes]
 
 
 def _settle_columns(table: Table, options: ReadOptions) -> None:
@@ -112,11 +114,11 @@ def _settle_columns(table: Table, options: ReadOptions) -> None:
     texts = {name: [str(cell) for cell in head[name].dropna().unique()] for name in head}
     naming = {name: joint for name in texts for cell in texts[name] if (joint := joint_name(cell))[:1].isalpha()}
     if options.header:
-        table.stated = _from_header(options.header, list(table.cells), options)
+        table.stated = _from_header(options.header, list(table.cells))
     elif table.form == HEADERLESS and naming:
         table.stated = _by_joint_names(sample, naming)
-    for name in list(naming)[:1] if table.form != HEADERLESS else []:
-        table.state("joint", name)
+    elif naming and not any(table.meaning(name).joint for name in table.columns(Role.X)):
+        table.state("joint", max(naming, key=lambda name: len(texts[name])))
     for name, what in [(options.time_column, "time"), (options.body_column, "body"), *(options.columns or {}).items()]:
         if name:
             table.state(what, name)
@@ -159,17 +161,18 @@ def _place(table: Table, names: set[str], options: ReadOptions) -> tuple[Tracker
     tracker = whole[0] if whole else possible[0] if options.joints else _by_names(names)
     if not options.joints and (len(numbers) == 33 or ("nose" in names and not names & {*_SYNONYMS, "spine_base"})):
         raise CuedIdError(PICTURE)
-    if not whole and max(numbers, default=0) >= len(tracker.order):
-        raise CuedIdError(f"its joints are numbered up to {max(numbers)}. Name them in order with --joints.")
-    if first and not whole:
-        table.notes.append("Joint 1 is taken to be the second, as the SDK counts from 0. If it is not, give --joints.")
+    is_listed = table.form != HEADED and len(numbers) > 1  # only a header may pick a few joints by their numbers
+    if not whole and (max(numbers, default=0) >= len(tracker.order) or (is_listed and not options.joints)):
+        raise CuedIdError(f"its {len(numbers)} numbered joints are no known tracker's. Name them with --joints.")
+    if numbers and not whole:
+        table.notes.append("Joint 1 is taken to be the second, as the SDK counts from 0. See --joints.")
     numbered = {str(number): name for number, name in enumerate(tracker.order, start=first if whole else 0)}
     places = {name: tracker.place(name) for name in columns.JOINT_NAMES.values()}
     places |= {number: tracker.place(name) for number, name in numbered.items()}
     return tracker, {name: place for name, place in places.items() if 0 <= place < tracker.layout.n_joints}
 
 
-def _from_header(header: str, names: list[str], options: ReadOptions) -> dict[str, Meaning]:
+def _from_header(header: str, names: list[str]) -> dict[str, Meaning]:
     """The meanings in a header such as "time,[x,y,z,-]", whose brackets stand for all the joints."""
     before, group, after = ([cell for cell in part.split(",") if cell] for part in re.split(r"[][]", header + "[]")[:3])
     n_joints = (len(names) - len(before) - len(after)) // len(group) if group else 0
@@ -252,10 +255,7 @@ def _misfit(values: np.ndarray, tracker: Tracker, group: str) -> tuple[int, int,
 def _kept_columns(table: Table) -> list[str]:
     """Those that may be a label or a clock. A joint's further values and other measurements are neither."""
     names = list(table.cells)
-    unknown = [
-        name for name in table.columns(Role.OTHER) if re.fullmatch(r"(?!.*(orient|rot|q|proj)).*z", squash(name))
-    ]
-    if unknown:
+    if unknown := [name for name in table.columns(Role.OTHER) if re.fullmatch(_UNKNOWN_Z, squash(name))]:
         table.notes.append(f"Columns that name no Kinect joint were left out, such as {unknown[0]!r}.")
 
     def is_kept(name: str) -> bool:
@@ -340,9 +340,9 @@ def _from_long(rows: Poses, options: ReadOptions) -> Poses:
     turn = pd.unique(places)
     if _takes_turns(table, places, turn):
         table.cells = table.cells.iloc[:: len(turn)].copy()
-        if np.array_equal(turn, np.arange(n_joints)):
+        if np.array_equal(turn, np.arange(n_joints)) and not len(places) % n_joints:
             return Poses("long", tracker, points.reshape(-1, n_joints, 3), states.reshape(-1, n_joints), table)
-        frames = np.arange(len(table.cells), dtype=np.int32).repeat(len(turn))
+        frames = np.arange(len(places), dtype=np.int32) // len(turn)
     else:
         frames = _find_frames(table, places, turn)
         table.cells = table.cells.iloc[np.unique(frames, return_index=True)[1]]
@@ -356,10 +356,9 @@ def _from_long(rows: Poses, options: ReadOptions) -> Poses:
 
 def _takes_turns(table: Table, places: np.ndarray, turn: np.ndarray) -> bool:
     """Whether the rows list the same joints in the same order over and over, each time under one set of labels."""
-    if len(places) % len(turn) or (places.reshape(-1, len(turn)) != turn).any():
-        return False
-    labels = [table.cells[name].cat.codes.to_numpy().reshape(-1, len(turn)) for name in table.columns(*LABELS)]
-    return all((codes == codes[:, :1]).all() for codes in labels)
+    labels = (table.cells[name].cat.codes.to_numpy() for name in table.columns(*LABELS))
+    changes = (np.flatnonzero(np.diff(codes)) + 1 for codes in labels)
+    return np.array_equal(np.resize(turn, len(places)), places) and not any((at % len(turn)).any() for at in changes)
 
 
 def _find_frames(table: Table, places: np.ndarray, turn: np.ndarray) -> np.ndarray:
@@ -367,11 +366,9 @@ def _find_frames(table: Table, places: np.ndarray, turn: np.ndarray) -> np.ndarr
     labels = table.columns(*LABELS, Role.DATE)
     clocks = table.columns(Role.FRAME) or table.columns(Role.TIME) or table.columns(Role.OTHER)
     if not clocks:
-        strays = np.resize(turn, len(places)) != places
-        if not strays.any():
-            return np.arange(len(places)) // len(turn)
+        line = table.line(np.resize(turn, len(places)) != places)
         raise CuedIdError(
-            f"the joints fall out of their order at line {table.line(strays)}, and nothing says where a frame begins. "
+            f"the joints fall out of their order at line {line}, and nothing says where a frame begins. "
             "Give every frame the same joints, or add a column called frame or time."
         )
     frames = table.groups(labels + clocks)

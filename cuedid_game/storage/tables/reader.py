@@ -23,8 +23,10 @@ from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
 from cuedid_game.storage.tables.poses import Poses, as_labels, read_poses
 
 NO_CUE = "unlabelled"
+FEWEST_FRAMES = 5
 LONGEST_GAP_S = 1.0
 OTHER_VISIT_S = 3600
+DAY_S = 86400
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class Recording:
 
     def labelled(self) -> LabelledTakes:
         """The takes that name their person. A visit is a day, or without dates a session, visit or set-up."""
-        takes = [take for take in self.takes if take.person]
+        takes = [take for take in self.takes if take.person and len(take.clip) >= FEWEST_FRAMES]
         if self.date_doubt or not takes:
             fault = self.date_doubt or "no column names the people. Say which does with --column person=COLUMN."
             raise CuedIdError(f"The table cannot be used as it is: {fault}")
@@ -128,8 +130,7 @@ class Recording:
             people=np.array([take.person for take in takes]),
             cues=np.array([take.cue.casefold() or NO_CUE for take in takes]),
             visits=np.array([take.day or "/".join(take.labels[name] for name in apart) for take in takes]),
-            days=(np.array([take.day for take in takes], "datetime64[D]") - np.datetime64(0, "D"))
-            / np.timedelta64(1, "D"),
+            days=np.array([np.datetime64(take.day).astype(float) if take.day else np.nan for take in takes]),
             columns=columns,
         )
 
@@ -162,55 +163,80 @@ def read_recording(
 
 
 def _interpret(poses: Poses, options: ReadOptions) -> Recording:
+    """``parts`` are the rows of each take. They are cut by labels, by time, and where the body turns out another."""
     table = poses.table
     unit = bodies.to_camera_space(poses, options)
     moments, date_doubt = read_dates(table, options.date_order)
-    tracked = [name for name in table.columns(Role.BODY) if "track" in squash(name)] or table.columns(Role.BODY)
-    # Unless a column says whose they are, two sessions may be two people's.
-    whose = table.columns(Role.PERSON)[:1] * (not options.body_column) + tracked or table.columns(Role.SESSION)
-    labels = [name for name in table.columns(*LABELS) if name not in table.columns(Role.BODY)]
-    parts = [rows for rows in _split_by_labels(table, whose, labels, moments) if poses.states[rows].any()]
+    whose = _body_columns(table, options)
+    labels = table.columns(Role.PERSON, Role.CUE, Role.SESSION, Role.TAKE)
+    parts = _with_a_body(poses, _split_by_labels(table, whose, labels, moments))
     timing = read_timing(table, parts, options)
     seconds = (timing.seconds - np.nanmin(timing.seconds)).round(6)
-    parts = bodies.drop_phantoms(poses, seconds, _split_by_time(table, parts, timing))
-    if not (parts := [rows for rows in parts if poses.states[rows].any()]):
-        raise CuedIdError("no frame has both a time and a joint that was seen.")
-
-    # A scene is what one set of labels shows on one day: one body, or several side by side.
-    is_shared = np.count_nonzero(np.diff(table.groups(whose))) > len(seconds) / 3
-    groups = table.groups([name for name in labels if not (is_shared and name in whose)])
-    scenes: dict[object, dict[str, np.ndarray]] = defaultdict(dict)
-    names, turns = table.cells[whose].iloc[[rows[0] for rows in parts]].to_numpy(), Counter[object]()
-    for name, rows in zip(map("/".join, names), parts, strict=True):
-        scene = groups[rows[0]], np.nan_to_num(moments[rows[0]]) // (12 * OTHER_VISIT_S)
-        turns[scene, name] += 1
-        scenes[scene, turns[scene, name]][name or "1"] = rows
-    are_slots = len(whose) == 1 and whose == tracked and all(len(name) < 3 for name in table.cells[whose[0]].unique())
-    followed = [bodies.follow_bodies(poses, seconds, scene, are_slots) for scene in scenes.values()]
-    parts = [body.rows for scene in followed for body in scene]
+    parts = _with_a_body(poses, bodies.drop_phantoms(poses, seconds, _split_by_time(table, parts, timing)))
+    are_slots = all(name in table.columns(Role.BODY) and table.cells[name].str.len().max() < 3 for name in whose)
+    scenes = [
+        bodies.follow_bodies(poses, seconds, scene, are_slots)
+        for scene in _gather_scenes(table, parts, whose, labels, moments)
+    ]
+    parts = [body.rows for scene in scenes for body in scene]
     bodies.hide_frozen(poses, seconds, parts)
     if 0 < len(undated := [rows[0] for rows in parts if np.isnan(moments[rows]).all()]) < len(parts):
         date_doubt = f"line {table.cells.index[min(undated)]} has no date, where others have one. Fill it in."
-    takes = _make_takes(poses, followed, seconds, np.full_like(moments, np.nan) if date_doubt else moments)
-
-    of_person = defaultdict(list)
-    for take, rows in zip(takes, parts, strict=True):
-        of_person[take.person].append(rows)
-    if len(of_person) > 1:
-        of_person.pop("", None)
-    doubts = {person: bodies.find_doubt(poses, np.concatenate(rows), options) for person, rows in of_person.items()}
-    is_general = all(doubts.values())
+    takes = _make_takes(poses, scenes, seconds, np.full_like(moments, np.nan) if date_doubt else moments)
     return Recording(
         takes=tuple(takes),
-        n_frames=sum(len(np.unique(seconds[np.concatenate([body.rows for body in scene])])) for scene in followed),
+        n_frames=sum(len(np.unique(seconds[np.concatenate([body.rows for body in scene])])) for scene in scenes),
         shape=f"{poses.shape}, {table.form}",
         unit=unit,
         time_column=timing.column,
         time_unit=timing.unit,
         notes=tuple(table.notes),
-        doubts=tuple({doubt if is_general else f"for {who}, {doubt}": 0 for who, doubt in doubts.items() if doubt}),
+        doubts=_find_doubts(poses, takes, parts, options),
         date_doubt=date_doubt,
     )
+
+
+def _person_column(table: Table) -> list[str]:
+    """At most one. Beside a column such as "subject", a bare "name" may be anything's."""
+    return sorted(table.columns(Role.PERSON), key=lambda name: squash(name) == "name")[:1]
+
+
+def _body_columns(table: Table, options: ReadOptions) -> list[str]:
+    """Unless a column says whose they are, two sessions may be two people's."""
+    ids = [name for name in table.columns(Role.BODY) if "track" in squash(name)] or table.columns(Role.BODY)
+    return ids if options.body_column else _person_column(table) + ids or table.columns(Role.SESSION)
+
+
+def _with_a_body(poses: Poses, parts: list[np.ndarray]) -> list[np.ndarray]:
+    if parts := [rows for rows in parts if poses.states[rows].any()]:
+        return parts
+    raise CuedIdError("no frame has both a time and a joint that was seen.")
+
+
+def _gather_scenes(
+    table: Table, parts: list[np.ndarray], whose: list[str], labels: list[str], moments: np.ndarray
+) -> list[dict[str, np.ndarray]]:
+    """A scene is what was recorded at once: the rows of one body, or of several side by side, by their label."""
+    are_together = np.count_nonzero(np.diff(table.groups(whose))) > len(moments) / 3
+    groups = table.groups([name for name in labels if not (are_together and name in whose)])
+    scenes: dict[object, dict[str, np.ndarray]] = defaultdict(dict)
+    names, turns = table.cells[whose].iloc[[rows[0] for rows in parts]].to_numpy(), Counter[object]()
+    for name, rows in zip(map("/".join, names), parts, strict=True):
+        scene = groups[rows[0]], np.nan_to_num(moments[rows[0]]) // DAY_S
+        turns[scene, name] += 1
+        scenes[scene, turns[scene, name]][name or "1"] = rows
+    return list(scenes.values())
+
+
+def _find_doubts(poses: Poses, takes: list[Take], parts: list[np.ndarray], options: ReadOptions) -> tuple[str, ...]:
+    """Each visit is judged as a whole, so that a fall or a turn does not count against it."""
+    visits, has_people = defaultdict(list), any(take.person for take in takes)
+    for take, rows in zip(takes, parts, strict=True):
+        if take.person or not has_people:
+            visits[f"{take.person} {take.day}".strip()].append(rows)
+    doubts = {visit: bodies.find_doubt(poses, np.concatenate(rows), options) for visit, rows in visits.items()}
+    is_general = all(doubts.values())
+    return tuple(dict.fromkeys(why if is_general else f"for {visit}, {why}" for visit, why in doubts.items() if why))
 
 
 def _split_by_labels(table: Table, whose: list[str], labels: list[str], moments: np.ndarray) -> list[np.ndarray]:
@@ -232,10 +258,9 @@ def _split_by_time(table: Table, parts: list[np.ndarray], timing: Timing) -> lis
     """Cut where time breaks and some further label changes, or where a named person's clock starts again."""
     untimed = np.isnan(timing.seconds)
     if untimed.any():
-        table.notes.append(
-            f"Frames without a time were left out: {untimed.sum()}, first in line {table.line(untimed)}."
-        )
-    further = table.groups([name for name in table.columns(Role.OTHER) if not name.startswith("column ")])
+        line = table.line(untimed)
+        table.notes.append(f"Frames without a time were left out: {untimed.sum()}, first in line {line}.")
+    further = table.groups([name for name in table.columns(Role.OTHER) if name not in table.unnamed()])
     is_named, takes = bool(table.columns(Role.PERSON)), []
     for rows in (part[~untimed[part]] for part in parts):
         seconds = timing.seconds[rows]
@@ -261,11 +286,10 @@ def _make_takes(
     for name in table.columns(*LABELS, Role.DATE, Role.OTHER):
         codes = pd.factorize(table.cells[name])[0]
         is_steady = np.array_equal(codes[every], codes[firsts].repeat([len(rows) for rows in parts]))
-        if is_steady and (table.meaning(name).role != Role.OTHER or not name.startswith("column ")):
+        if is_steady and name not in table.unnamed():
             labels[name] = list(as_labels(table.cells[name].iloc[firsts]))
     cues, people = (
-        next((labels[name] for name in table.columns(role) if name in labels), [""] * len(parts))
-        for role in (Role.CUE, Role.PERSON)
+        labels[names[0]] if names else [""] * len(parts) for names in (table.columns(Role.CUE), _person_column(table))
     )
     takes: list[Take] = []
     n_unnamed = 0
@@ -273,11 +297,8 @@ def _make_takes(
         beside = list(zip(scene, people[len(takes) : len(takes) + len(scene)], strict=True))
         for (label, rank, rows), person in beside:
             # A name cannot go to two bodies at once. Only one that is there far longer than the others keeps it.
-            rivals = [body.rows for body, named in beside if named == person and body.rows is not rows]
-            is_rivalled = any(
-                2 * len(other) > len(rows) and _overlap(seconds[other], seconds[rows]) for other in rivals
-            )
-            if person and (rank > 1 or is_rivalled):
+            rivals = (seconds[body.rows] for body, named in beside if named == person and body.rows is not rows)
+            if person and (rank > 1 or any(_is_rival(times, seconds[rows]) for times in rivals)):
                 person, n_unnamed = "", n_unnamed + 1
             part = slice(rows[0], rows[-1] + 1) if (np.diff(rows) == 1).all() else rows
             clip = Clip(poses.joints[part], seconds[part], poses.tracker.layout.name, poses.states[part], copy=False)
@@ -286,12 +307,12 @@ def _make_takes(
             own = {column: cells[len(takes)] for column, cells in labels.items()}
             takes.append(Take(clip, f"{label}-{rank}" if rank > 1 else label, cues[len(takes)], person, started, own))
     if n_unnamed:
-        table.notes.append(f"{n_unnamed} takes show one of several bodies under one name, and count as nobody's.")
+        table.notes.append(f"Takes that count as nobody's, as several bodies bear one name: {n_unnamed}.")
     if n_lost := len(every) - sum(len(take.clip) for take in takes):
         line = next(table.cells.index[b] for rows in parts for a, b in pairwise(rows) if seconds[a] == seconds[b])
         table.notes.append(f"Frames that repeat a time replace the one before: {n_lost}, first in line {line}.")
     return takes
 
 
-def _overlap(times: np.ndarray, others: np.ndarray) -> bool:
-    return times[0] <= others[-1] and others[0] <= times[-1]
+def _is_rival(times: np.ndarray, own: np.ndarray) -> bool:
+    return 2 * len(times) > len(own) and times[0] <= own[-1] and own[0] <= times[-1]

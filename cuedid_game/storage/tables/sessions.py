@@ -11,13 +11,12 @@ from cuedid_game.game.records import Header, Purpose, Result, Session, Trial
 from cuedid_game.skeleton import KINECT_V1, SourceKind, Track
 from cuedid_game.storage.tables.columns import as_label
 from cuedid_game.storage.tables.options import Filing
-from cuedid_game.storage.tables.reader import LONGEST_GAP_S, NO_CUE, Recording, Take
+from cuedid_game.storage.tables.reader import FEWEST_FRAMES, LONGEST_GAP_S, NO_CUE, Recording, Take
 
 EVERY_BODY = "all"
 PAUSE_S = 1.0
 LONGEST_RESPONSE_S = 6.0
 PIECE_S = 3.0
-FEWEST_FRAMES = 5
 
 
 def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list[Session]:

@@ -17,7 +17,7 @@ SEPARATORS = "\t;,| "
 MAX_COLUMNS = 2000
 BLOCK_CHARACTERS = 2_000_000
 HEAD_LINES = 100
-HEADERLESS = "without a header"
+HEADED, HEADERLESS = "with a header", "without a header"
 
 Row = list[str]
 
@@ -71,7 +71,7 @@ def read_text(file: TextIO) -> Iterator[Table]:
                 raise CuedIdError(f"line {number} has {len(row)} values where the others have {usual}. Correct it.")
             if any(row) and len(notes) < 5:
                 notes.append(f"Line {number} is not a whole row, and was left out.")
-        yield Table(cells.drop(index=dropped, columns=spare), "with a header" if header else HEADERLESS, notes, decimal)
+        yield Table(cells.drop(index=dropped, columns=spare), HEADED if header else HEADERLESS, notes, decimal)
         start, lines = start + len(lines), following
 
 

@@ -195,3 +195,9 @@ def test_dates_without_a_zone_are_local(read, time):
     dated = [[("2024-03-05" if line else "date"), *row] for line, row in enumerate(wide_rows(movement()))]
     assert f"{read(stamped).started.astimezone():%F %R}" == f"2024-03-05 {time}"
     assert f"{read(dated).started.astimezone():%F}" == "2024-03-05"
+
+
+def test_joints_with_a_time_each_stay_one_frame_in_a_file_cut_short(read):
+    header, *rows = long_rows(movement())
+    recording = read([header, *([time + n % 25 * 1e-5, *rest] for n, (time, *rest) in enumerate(rows[:-5]))])
+    assert (recording.n_frames, recording.clips[0].states[:-1].min()) == (12, 2)

@@ -183,6 +183,14 @@ def test_arrays_in_any_order_of_axes(tmp_path, n_joints):
         assert_reads_as(path, joints, EVEN)
 
 
+def test_an_array_of_another_skeleton_needs_its_joints_named(tmp_path):
+    np.save(tmp_path / "a.npy", movement()[:, 16::-1])
+    with pytest.raises(CuedIdError, match=r"17 numbered joints.*--joints"):
+        read_recording(tmp_path / "a.npy")
+    (clip,) = read_recording(tmp_path / "a.npy", joints=",".join(NAMES[16::-1])).clips
+    np.testing.assert_allclose(clip.joints[:, :17], movement()[:, :17])
+
+
 def test_a_workbook_is_read_with_its_dates(tmp_path):
     book, start = openpyxl.Workbook(), datetime(2024, 2, 3, 14, 5, 6)
     book.active.append(["About this study"])

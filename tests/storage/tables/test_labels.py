@@ -49,6 +49,7 @@ def test_a_date_is_read_however_it_is_written(read, cell):
         lambda at: at.strftime("%d/%m/%Y %H:%M:%S.%f"),
         lambda at: at.strftime("%b %d %Y %I:%M:%S.%f %p"),
         lambda at: at.astimezone().isoformat(),
+        lambda at: at.strftime("%Y-%m-%d_%H-%M-%S.%f"),
         lambda at: round(at.timestamp() * 1000),
         lambda at: (at - datetime(1899, 12, 30)) / timedelta(days=1),
         lambda at: (at - datetime(1, 1, 1)) // timedelta(microseconds=1) * 10,
@@ -60,6 +61,11 @@ def test_times_carry_their_date_over_midnight_and_from_visit_to_visit(read, writ
     takes = read(wide_rows(movement(24), times)).takes
     assert [(take.day, len(take.clip)) for take in takes] == [("2024-02-13", 12), ("2024-02-20", 12)]
     assert takes[0].clip.duration_s == pytest.approx(0.367, abs=1e-4)
+
+
+@pytest.mark.parametrize("cell", ["13/02/2024 14:05", 45335.587, 20240213140506])
+def test_a_time_too_coarse_for_the_frames_still_dates_them(read, cell):
+    assert read(wide_rows(movement(), [cell] * 12)).takes[0].day == "2024-02-13"
 
 
 def test_an_ambiguous_date_is_asked_about_unless_another_settles_it(read):
@@ -103,3 +109,9 @@ def test_a_persons_clock_may_start_again_and_a_hand_that_opens_cuts_nothing(read
 def test_without_people_a_table_cannot_be_evaluated(read):
     with pytest.raises(CuedIdError, match="--column person="):
         read(wide_rows(movement())).labelled()
+
+
+def test_labels_that_look_like_joints_or_dates_stay_labels(read):
+    rows = labelled_rows(["name", "subject", "gesture", "candidate"], ["a.xef", "می\u200cنا", "head", "yes"])
+    recording = read(rows)
+    assert (recording.people, recording.takes[0].cue, recording.date_doubt) == (["می\u200cنا"], "head", None)
