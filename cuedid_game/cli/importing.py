@@ -252,8 +252,13 @@ def _describe_session(path: Path) -> dict[str, Any]:
 
 def _describe_backup(path: Path) -> dict[str, Any]:
     from cuedid_game.storage.backup import open_backup
+    from cuedid_game.storage.database import DamageError
 
-    backup = open_backup(path)
+    backup, notes = open_backup(path), []
+    try:
+        backup.verify()
+    except DamageError as damage:
+        notes = [str(damage), "`cuedid import` takes all that is sound."]
     sessions = backup.sessions.all()
     return {
         "kind": "backup",
@@ -262,6 +267,7 @@ def _describe_backup(path: Path) -> dict[str, Any]:
         "sessions": len(sessions),
         "responses": sum(info.n_responses for info in sessions),
         "last_day": max((info.day for info in sessions), default=None),
+        "notes": notes,
     }
 
 

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -296,3 +298,11 @@ def test_many_people_and_many_files_take_few_fits(store, tmp_path, monkeypatch):
     fits.clear()
     run(store, "import", *(save(tmp_path / f"{n}.csv", wide_rows(movement(seed=n))) for n in range(60, 65)), *AS_ADA)
     assert len(fits) == 1
+
+
+def test_inspect_names_the_damage_in_a_backup(store, tmp_path):
+    enrol(store, "Ada")
+    run(store, "export", path := tmp_path / "all.sqlite")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE chunks SET crc = crc + 1")
+    assert "damaged" in ask(None, "inspect", path)["notes"][0]
