@@ -8,7 +8,7 @@ import numpy as np
 
 from cuedid_game.app.texts import N_, _
 from cuedid_game.game.body import SHOULDERS
-from cuedid_game.game.lock import BodyLock, Crowd, GuessFilter
+from cuedid_game.game.lock import BodyLock, GuessFilter
 from cuedid_game.skeleton import Frame, SourceKind, Tracking
 from cuedid_game.sources.source import Scene, Source, Trouble
 
@@ -38,11 +38,6 @@ class Feed:
         self._guesses = GuessFilter()
         self._n_bodies = 0
         self._recent_times: deque[float] = deque(maxlen=60)
-
-    @property
-    def crowd(self) -> Crowd:
-        """What everyone in view is doing."""
-        return self.lock.crowd
 
     @property
     def trouble(self) -> str | None:
@@ -81,7 +76,6 @@ class Feed:
 
     def _select(self, frame: Frame, scene: Scene) -> Frame:
         if self._everyone:
-            self.crowd.watch(frame)
             return frame
         frame = self.lock.follow(frame, hold=self.hold, cued=bool(scene.flight or scene.asteroids))
         return self._guesses.apply(frame, self.source.camera)

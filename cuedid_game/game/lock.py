@@ -138,14 +138,14 @@ class BodyLock:
     def __init__(self) -> None:
         self.player: int | None = None
         self.took_over = False
-        self.crowd = Crowd()
+        self._crowd = Crowd()
         self._n_players = 0
         self._held: Presence | None = None
         self._seen_s = -math.inf
 
     def follow(self, frame: Frame, *, hold: bool = True, cued: bool = False) -> Frame:
         """The frame with the player alone in it. With ``hold``, they have begun to play, and so keep the game."""
-        present = [one for one in self.crowd.watch(frame, cued) if _in_play_area(one.body) and not one.is_furniture]
+        present = [one for one in self._crowd.watch(frame, cued) if _in_play_area(one.body) and not one.is_furniture]
         present.sort(key=lambda one: (one.is_still, one.off_centre))
         held = self._held
         if held is None or frame.time_s - self._seen_s > GRACE_S:
