@@ -128,11 +128,13 @@ def _run(
     if files and source:
         raise CuedIdError("Give either files or --source, not both.")
 
+    connector = Connector(partial(open_source, walkers=True, rounds=rounds), walkers=True)
+
     def connected(station: "Station") -> "Script[Any]":
         if files:
             station.loop.use(open_walks(list(dict.fromkeys(files))))
         else:
-            yield from Connector(partial(open_source, walkers=True, rounds=rounds)).connect(station, source)
+            yield from connector.connect(station, source)
         return (yield from flow(station))
 
     return replace(launch, headless=launch.headless or bool(files)).run(connected)

@@ -1,15 +1,19 @@
 import json
 import subprocess
 import sys
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 from cuedid_game.cli.main import main
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.storage.database import StoreError
+from cuedid_game.storage.recordings import Recordings
+from cuedid_game.storage.session_file import write_session
 from cuedid_game.storage.store import Store
 from tests.real_data import real_data
-from tests.venue import enrol_directly
+from tests.venue import enrol_directly, played
 
 NAMES = ["Ada", "Bo", "Chloé", "Дима", "恵美", "[b]=1+1"]
 RECORDINGS = sorted((Path(__file__).parents[2] / "recordings").glob("*.cuedid"))
@@ -22,7 +26,7 @@ def cuedid(tmp_path, monkeypatch, capsys):
 
     def run(*arguments, typed="", code=0):
         monkeypatch.setattr(sys, "argv", ["cuedid", *map(str, arguments), "--data", str(tmp_path), "--json"])
-        sys.argv += ["--headless"] * (arguments[0] in ("enroll", "identify", "replay", "demo"))
+        sys.argv += ["--headless"] * (arguments[0] in ("enroll", "identify", "verify", "replay", "demo"))
         monkeypatch.setattr(sys.stdin, "readline", lambda: typed, raising=False)
         with pytest.raises(SystemExit) as ended:
             main()
@@ -62,7 +66,8 @@ def test_six_players_enrol_are_identified_and_their_replays_agree(cuedid, same_d
 def test_the_papers_method_plays_too(cuedid, same_days, tmp_path):
     enrol_directly(tmp_path, NAMES[:1], SourceKind.SIMULATED)
     (tmp_path / "protocol.toml").write_text('[identification]\nmethod = "paper"')
-    assert cuedid("identify", "--source", "sim:1")["person"] == "Ada"
+    verdict = cuedid("identify", "--source", "sim:1")
+    assert verdict["person"] == "Ada" and "cannot tell a stranger" in verdict["note"]
 
 
 def test_rescoring_uses_todays_gallery_and_says_so(cuedid, same_days, tmp_path):
@@ -157,3 +162,61 @@ def test_a_mistyped_option_and_ctrl_c_are_refusals_in_json_too(cuedid, monkeypat
 
     monkeypatch.setattr("cuedid_game.cli.launch.Launch.run", interrupt)
     assert "Ctrl-C" in cuedid("identify", "--source", "sim:1", code=130)["error"]
+
+
+@pytest.fixture
+def family(tmp_path):
+    return enrol_directly(tmp_path, NAMES[:3], SourceKind.SIMULATED)
+
+
+def test_verify_exits_0_for_that_person_alone(cuedid, family):
+    assert cuedid("verify", "ada", "--source", "sim:1,day=1")["verified"]
+    for seed in (2, 77):
+        other = cuedid("verify", "Ada", "--source", f"sim:{seed},day=1", code=1)
+        assert (other["verified"], other["person"]) == (False, None)
+    assert "Nobody called" in cuedid("verify", "Zoë", "--source", "sim:1", code=1)["error"]
+
+
+@pytest.mark.parametrize("options", [(), ("--refresh",)])
+def test_a_name_on_the_command_line_does_not_outweigh_the_recording(cuedid, family, tmp_path, options):
+    held = cuedid("enroll", "Ada", *options, "--source", "sim:2,day=1", code=1)
+    assert (held["held"], held["added_to"], held["looks_like"]) == (True, False, "Bo")
+    assert "sessions approve" in held["error"]
+    assert [info.in_gallery for info in Store(tmp_path).sessions.all()] == [True, True, True, False]
+
+
+def test_files_are_weighed_in_any_order_and_their_disagreement_is_told(cuedid, family, tmp_path):
+    store, files = Store(tmp_path), {}
+    for name, seed, day in [("ada", 1, 1), ("ada again", 1, 2), ("bo", 2, 1)]:
+        files[name] = tmp_path / f"{name}.cuedid"
+        write_session(store, store.recordings.save(played(seed, day, SourceKind.SIMULATED)), files[name])
+    alike = [cuedid("identify", *order) for order in permutations([files["ada"], files["ada again"]])]
+    assert [(one["person"], one["disagree"]) for one in alike] == [("Ada", False)] * 2
+    assert alike[0]["probability"] == pytest.approx(alike[1]["probability"])
+    for order in permutations([files["ada"], files["bo"]]):
+        mixed = cuedid("identify", *order)
+        assert (mixed["outcome"], mixed["person"], mixed["disagree"]) == ("undecided", None, True)
+        assert {one["person"] for one in mixed["files"]} == {"Ada", "Bo"}
+    cuedid("verify", "Ada", files["ada"])
+    cuedid("verify", "Ada", files["ada"], files["bo"], code=1)
+
+
+def test_a_full_disk_costs_the_recording_and_not_the_verdict(cuedid, family, monkeypatch):
+    def fail(*_):
+        raise StoreError("The disk is full.")
+
+    monkeypatch.setattr(Recordings, "begin", fail)
+    told = cuedid("identify", "--source", "sim:1,day=1")
+    assert (told["person"], told["session"]) == ("Ada", None)
+    assert "disk is full" in cuedid.said and "no session" not in cuedid.said
+    assert "disk is full" in cuedid("identify", "--truth", "Ada", "--source", "sim:1,day=1", code=1)["error"]
+    assert "disk is full" in cuedid("enroll", "Ada", "--source", "sim:1,day=1", code=1)["error"]
+
+
+def test_a_dated_visit_plays_its_condition_and_a_full_set(cuedid, tmp_path):
+    protocol = '[schedule]\ndays = [0, 7]\n[[condition]]\nname = "chance"\nstrategy = "random"\n'
+    (tmp_path / "protocol.toml").write_text(protocol + '[[condition]]\nname = "gain"\n')
+    cuedid("enroll", "Ada", "--consent", "--source", "sim:1", "--date", "2026-03-01")
+    visit = cuedid("identify", "--truth", "Ada", "--source", "sim:1", "--date", "2026-03-08", "--condition", "gain")
+    assert visit["condition"] == "gain" and visit["verdict_after"] <= 7 and len(set(visit["cues"])) == 15
+    assert [info.day for info in Store(tmp_path).sessions.all()] == ["2026-03-01", "2026-03-08"]

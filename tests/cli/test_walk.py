@@ -96,3 +96,14 @@ def test_a_file_is_enrolled_once_and_under_one_name(walk, tmp_path):
     assert "filed under Ada" in walk("enroll", "Bob", path, "--consent", code=1)[0]["error"]
     assert first == again == [info.id for info in walk.store.sessions.all()]
     assert list(walk.store.people.names().values()) == ["Ada"]
+
+
+def test_a_walk_that_contradicts_its_name_is_held(walk):
+    for seed, name in ((1, "Ada"), (2, "Bo")):
+        walk("enroll", name, "--source", f"sim:{seed}", "--consent")
+    gallery = walk.store.galleries.entries("simulated", walks=True)
+    (held,) = walk("enroll", "Ada", "--source", "sim:2,day=2", code=1)
+    assert (held["held"], held["looks_like"]) == (True, "Bo")
+    (result,) = walk("--source", "sim:2,day=3", "--labels", typed='{"run": 1, "person": "Ada"}')
+    assert [(label["person"], label["held"]) for label in result["labels"]] == [(None, True)]
+    assert walk.store.galleries.entries("simulated", walks=True) == gallery
