@@ -1,7 +1,8 @@
 """A station: a source, a store and a screen, as the flows see them."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
@@ -171,6 +172,17 @@ class Station:
         set_language(code)
         self._usual_language = code
         self._chosen.pop("language", None)
+
+    @contextmanager
+    def trying_mode(self, mode: PlayMode) -> Iterator[None]:
+        """Play for a while in the mode of someone whom the player may be, unless a mode was asked for."""
+        before = self._mode
+        if "mode" not in self._chosen and self.orders.mode == PlayMode():
+            self._mode = mode
+        try:
+            yield
+        finally:
+            self._mode = before
 
     def adopt(self, preferences: Preferences) -> None:
         """Play as a recognised person likes to."""

@@ -144,7 +144,7 @@ def test_someone_who_enrolled_one_armed_and_slow_gets_that_round_and_their_langu
 
         visitor.room.enter(4, day=2, limb=Limb.LEFT_ARM)
         visitor.press("Ready?", "Play")
-        visitor.until(lambda view: view.arcade and not view.page)
+        visitor.until(lambda view: view.arcade and not view.page, seconds=90)
         assert (visitor.station.mode, language()) == (mode, "de")
     assert language() == "en"
 

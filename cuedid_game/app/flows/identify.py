@@ -1,7 +1,7 @@
 """Finding out who is playing, checking who they say they are, and what becomes of the session."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cuedid_game.app.admission import Admission, checking_settings
@@ -9,18 +9,21 @@ from cuedid_game.app.dialogue import Options
 from cuedid_game.app.flows.enrol import ask_consent, ask_name, get_consent, held_page
 from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.loop import Script
+from cuedid_game.app.presenter import leaders
 from cuedid_game.app.recordings import tells_strangers
 from cuedid_game.app.station import Station
 from cuedid_game.app.texts import _, consent_wording
 from cuedid_game.app.view import Icon, Mood, Page
 from cuedid_game.game.arcade.round import RoundScore
 from cuedid_game.game.directors import Identifying, Planned, director_for
-from cuedid_game.game.records import Header, Purpose
+from cuedid_game.game.records import Header, Purpose, Trial
 from cuedid_game.recognition.verdict import Outcome, Verdict
+from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.people import Person
 
 AFRESH_S = 2.5
+LEANING = 0.3
 
 
 @dataclass
@@ -35,6 +38,7 @@ class Identified:
     names: dict[str, str]
     for_study: bool
     truth: str | None = None
+    earlier: tuple[Trial, ...] = ()  # of a first look, which score too
 
     @property
     def name(self) -> str | None:
@@ -47,12 +51,17 @@ class Identified:
     @property
     def opening(self) -> RoundScore:
         """What these asteroids count for in the round that follows."""
-        return RoundScore.opened_by(self.live.game.trials)
+        return RoundScore.opened_by([*self.earlier, *self.live.game.trials])
 
     @property
     def posterior(self) -> dict[str, float]:
         trials = self.live.game.trials
         return (trials[-1].posterior or {}) if trials else {}
+
+    @property
+    def guess(self) -> str | None:
+        """The likeliest person, whatever the verdict."""
+        return next((person for person in leaders(self.posterior, 2) if person in self.names), None)
 
 
 def identify(
@@ -101,6 +110,26 @@ def identify(
         more["closed_set"] = True
     station.events.verdict(station.stay, kind, identified.verdict, identified.name, **more)
     return identified
+
+
+def recognise(station: Station) -> Script[Identified | None]:
+    """As `identify`, for a player who only wants to play, and so should not have to choose their mode first.
+
+    Someone who plays seated or with one arm moves otherwise in the usual game. If the verdict is undecided and leans
+    to such a person, there is a second look in that person's mode.
+    """
+    first = yield from identify(station)
+    if first is None or first.verdict.outcome != Outcome.UNDECIDED or first.live.game.abandoned:
+        return first
+    is_left_alone = station.source.kind == SourceKind.POINTER or station.privacy.keep_unattributed  # a study's game
+    if is_left_alone or first.guess is None or first.posterior[first.guess] < LEANING:
+        return first
+    preferences = yield from station.do(station.store.people.preferences, first.guess)
+    with station.trying_mode(preferences.mode):
+        if station.mode == first.live.header.mode or station.loop.player != first.live.player:
+            return first
+        second = yield from identify(station)
+    return second and replace(second, earlier=(*first.live.game.trials,))
 
 
 def verdict_page(verdict: Verdict, name: str | None, closed_set: bool = False) -> Page:
@@ -181,7 +210,8 @@ def played_before(station: Station, earlier: Identified | None = None) -> Script
         page = Page(_("I haven't seen {name} play here").format(name=name), _("Choose Enrol, and I'll learn."))
         yield from station.ask(page, {(_("OK"), Icon.YES): None})
         return None
-    header = yield from station.plan(Purpose.IDENTIFICATION, namesakes[0].id, teach=True)
+    with station.trying_mode((yield from station.do(station.store.people.preferences, namesakes[0].id)).mode):
+        header = yield from station.plan(Purpose.IDENTIFICATION, namesakes[0].id, teach=True)
     live = LiveSession(header, Planned(header.plan), _("Checking that it's you"), station.loop.player)
     if not (yield from station.run(live)) or not live.game.director.finished:
         return None

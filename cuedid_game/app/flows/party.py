@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from cuedid_game.app.arcade_view import ScoreboardCard, ScoreColumn
-from cuedid_game.app.flows.identify import Identified, disown, greeting_in_play, identify, welcome
+from cuedid_game.app.flows.identify import Identified, disown, greeting_in_play, recognise, welcome
 from cuedid_game.app.flows.play import NOT_ME, Turn, points_text, scoreboard
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
@@ -59,7 +59,7 @@ def _take_turn(station: Station, scores: PartyScores) -> Script[Identified | Non
     """Gives the identification, if it named the player of a round."""
     kind, identified, person, greeting = station.source.kind, None, None, None
     if kind != SourceKind.POINTER and (yield from station.do(station.store.galleries.has, kind)):
-        identified = yield from identify(station)
+        identified = yield from recognise(station)
         if identified is None or identified.live.game.abandoned:
             return None
         if identified.verdict.person:

@@ -15,6 +15,7 @@ from cuedid_game.app.flows.identify import (
     greeting_in_play,
     identify,
     played_before,
+    recognise,
     verdict_page,
     vouch,
     welcome,
@@ -46,7 +47,7 @@ Sequel = Callable[[], Script[Any]]
 
 def play(station: Station) -> Script[None]:
     """Recognise whoever stepped up within the round's first asteroids, and play on."""
-    identified = yield from identify(station)
+    identified = yield from recognise(station)
     if identified is None or identified.live.game.abandoned:
         return
     if identified.verdict.person and not station.privacy.keep_unattributed:
@@ -80,7 +81,7 @@ def play_as_guest(station: Station, opening: RoundScore | None = None) -> Script
 
 def find_my_data(station: Station) -> Script[None]:
     """Recognise the player in a few asteroids, and show their data with no round between."""
-    identified = yield from identify(station)
+    identified = yield from recognise(station)
     if identified and identified.live.game.abandoned:
         return
     is_mouse = station.source.kind == SourceKind.POINTER
@@ -150,7 +151,9 @@ def identify_once(
     kind = station.source.kind
     if not (yield from station.do(station.store.galleries.has, kind)):
         raise nobody_enrolled(kind)
-    identified = yield from identify(station, consented, truth, claimed.id if claimed else None)
+    mode = (yield from station.do(people.preferences, claimed.id)).mode if claimed else station.mode
+    with station.trying_mode(mode):
+        identified = yield from identify(station, consented, truth, claimed.id if claimed else None)
     if identified is None:
         if claimed:
             raise CuedIdError(
@@ -241,8 +244,7 @@ def _offer_ways_in(station: Station, page: Page, identified: Identified) -> Scri
 
 def _guess(identified: Identified) -> str | None:
     """One puppet serves every mouse, so the model never names its player. Whom it leans to is still worth offering."""
-    guesses = [person for person in leaders(identified.posterior) if person in identified.names]
-    return guesses[0] if guesses and identified.live.begun and identified.verdict.person is None else None
+    return identified.guess if identified.live.begun and identified.verdict.person is None else None
 
 
 def _ask_with_truths(
