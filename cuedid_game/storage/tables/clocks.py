@@ -11,7 +11,7 @@ import pandas as pd
 from dateutil import parser
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.tables.columns import NO_VALUE, Role, Table, as_label, called, is_number, squash
+from cuedid_game.storage.tables.columns import NO_VALUE, Role, Sheet, as_label, called, is_number, squash
 from cuedid_game.storage.tables.options import DateOrder, ReadOptions, TimeUnit
 
 KINECT_FPS = 30.0
@@ -36,7 +36,7 @@ _TIME_OF_DAY = re.compile(r"(?i)T?(\d+):(\d+)(?::(\d+))?(?:[.,:](\d+))? ?(?:([ap
 
 
 @dataclass(frozen=True)
-class Timing:
+class FrameTimes:
     """Each pose's time in seconds, NaN where it has none. ``unit`` is a `TimeUnit`, "frames" or "clock"."""
 
     seconds: np.ndarray
@@ -44,7 +44,7 @@ class Timing:
     unit: str
 
 
-def read_dates(table: Table, order: DateOrder | None) -> tuple[np.ndarray, str | None]:
+def read_dates(table: Sheet, order: DateOrder | None) -> tuple[np.ndarray, str | None]:
     """Each row's Unix time, NaN where it has no date; and why these cannot be relied on, if so."""
     doubt = None
     days = [name for name in table.columns(Role.TAKE) if re.search("day|visit", squash(name))]
@@ -81,7 +81,7 @@ def _numbered_dates(values: np.ndarray, is_date: bool) -> np.ndarray | None:
     return None
 
 
-def _written_dates(table: Table, name: str, order: DateOrder | None) -> tuple[np.ndarray, str | None]:
+def _written_dates(table: Sheet, name: str, order: DateOrder | None) -> tuple[np.ndarray, str | None]:
     """One order must fit the whole column, so 13/02/2024 also settles 03/02/2024."""
     days = {_split(as_label(cell))[0] for cell in table.cells[name].dropna().unique()} - {""}
     orders = [order] if order else [DateOrder.DAY_FIRST, DateOrder.MONTH_FIRST]
@@ -128,11 +128,11 @@ def _moment(cell: object, order: DateOrder) -> float:
     return day.replace(hour=hour, minute=int(minutes), tzinfo=zone_info).timestamp() + int(seconds or 0)
 
 
-def read_timing(table: Table, parts: list[np.ndarray], options: ReadOptions) -> Timing:
+def read_timing(table: Sheet, parts: list[np.ndarray], options: ReadOptions) -> FrameTimes:
     """``parts`` are the rows of each body and take."""
     if options.fps is not None:
         return _even_timing(table, parts, options.fps)
-    timings: list[Timing] = []
+    timings: list[FrameTimes] = []
     faults = []
     names = table.columns(Role.TIME)
     if Role.TIME not in [held.role for held in table.stated.values()]:
@@ -150,13 +150,13 @@ def read_timing(table: Table, parts: list[np.ndarray], options: ReadOptions) -> 
     return timings[0] if timings else _even_timing(table, parts, KINECT_FPS)
 
 
-def _even_timing(table: Table, parts: list[np.ndarray], fps: float) -> Timing:
+def _even_timing(table: Sheet, parts: list[np.ndarray], fps: float) -> FrameTimes:
     if not POSSIBLE_FPS[0] <= fps <= POSSIBLE_FPS[1]:
         raise CuedIdError(f"--fps must be between 1 and {POSSIBLE_FPS[1]}, not {fps:g}.")
     seconds = np.zeros(len(table.cells))
     for rows in parts:
         seconds[rows] = np.arange(len(rows)) / fps
-    return Timing(seconds, None, "frames")
+    return FrameTimes(seconds, None, "frames")
 
 
 def _steps(values: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
@@ -164,7 +164,7 @@ def _steps(values: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
     return steps[np.isfinite(steps)]
 
 
-def _read_column(table: Table, name: str, parts: list[np.ndarray], unit: TimeUnit | None) -> Timing | None:
+def _read_column(table: Sheet, name: str, parts: list[np.ndarray], unit: TimeUnit | None) -> FrameTimes | None:
     """The times in one column, or None if it does not tell the frames apart."""
     codes = pd.factorize(table.cells[name])[0]
     if np.count_nonzero(_steps(codes, parts)) + 1 < max(2, sum(len(rows) for rows in parts if codes[rows[0]] >= 0) / 5):
@@ -172,7 +172,7 @@ def _read_column(table: Table, name: str, parts: list[np.ndarray], unit: TimeUni
     if any(is_number(str(cell)) for cell in table.cells[name].dropna().head(5)):
         timing = _read_numbers(table, name, parts, unit)
     else:
-        timing = Timing(table.convert(name, _to_seconds, "a time"), name, "clock")
+        timing = FrameTimes(table.convert(name, _to_seconds, "a time"), name, "clock")
     if timing is None or not _steps(timing.seconds, parts).any():
         return None
     seconds = timing.seconds
@@ -185,7 +185,7 @@ def _read_column(table: Table, name: str, parts: list[np.ndarray], unit: TimeUni
     return timing
 
 
-def _read_numbers(table: Table, name: str, parts: list[np.ndarray], unit: TimeUnit | None) -> Timing | None:
+def _read_numbers(table: Sheet, name: str, parts: list[np.ndarray], unit: TimeUnit | None) -> FrameTimes | None:
     values = table.numbers(name)
     values[np.isinf(values)] = np.nan
     steps = np.abs(_steps(values, parts))
@@ -195,15 +195,15 @@ def _read_numbers(table: Table, name: str, parts: list[np.ndarray], unit: TimeUn
     # A counter's steps are whole, and too small for milliseconds at a usual rate.
     is_small = unit is None and step < 1000 / USUAL_FPS[1] and steps.min() <= LARGEST_COUNTER_STEP
     if not (steps % 1).any() and (role == Role.FRAME or is_small):
-        return Timing((values - np.nanmin(values)) / KINECT_FPS, name, "frames")
+        return FrameTimes((values - np.nanmin(values)) / KINECT_FPS, name, "frames")
     unit = unit or _find_unit(name, step, role == Role.TIME)
     # Times of day written as one number, such as 145959.97, show themselves by leaping from 59 to 00.
     packed = values * _SECONDS[unit]
     of_day = packed // 10_000 % 100 * 3600 + packed // 100 % 100 * 60 + packed % 100
     closed = _steps(of_day, parts)[_steps(packed, parts) > 40] % WRAP_PERIODS_S[-1] < 0.5
     if closed.any() and np.nanmax(packed % 100) < 60:
-        return Timing(of_day, name, "clock")
-    return Timing((values - np.nanmin(values)) * _SECONDS[unit], name, unit)
+        return FrameTimes(of_day, name, "clock")
+    return FrameTimes((values - np.nanmin(values)) * _SECONDS[unit], name, unit)
 
 
 def _find_unit(name: str, step: float, is_time: bool) -> TimeUnit:
@@ -229,7 +229,7 @@ def _to_seconds(cell: object) -> float:
     return minutes * 60 + float(f"{seconds}.{found[4] or 0}")
 
 
-def _steadiest(timings: list[Timing], parts: list[np.ndarray]) -> Timing:
+def _steadiest(timings: list[FrameTimes], parts: list[np.ndarray]) -> FrameTimes:
     """The best of several clocks, which must agree."""
     steps = {timing.column: _steps(timing.seconds, parts).clip(0, 1) for timing in timings}
     spans = [each.sum() for each in steps.values()]

@@ -106,7 +106,7 @@ def meaning(column: str) -> Meaning:
 
 
 @dataclass
-class Table:
+class Sheet:
     """Some or all of a file's rows, by line number. ``stated`` overrules what the columns' names mean."""
 
     cells: pd.DataFrame

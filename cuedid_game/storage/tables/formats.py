@@ -22,7 +22,7 @@ from pydantic_core import from_json
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import KINECT_V2, Clip
-from cuedid_game.storage.tables.columns import Role, Table, joint_name, meaning
+from cuedid_game.storage.tables.columns import Role, Sheet, joint_name, meaning
 from cuedid_game.storage.tables.text import HEAD_LINES, HEADERLESS, find_separator, read_text
 
 MAX_BYTES = 2 * 10**9  # over three hours in the wordiest form, lines of SDK bodies
@@ -39,7 +39,7 @@ _JOINTS_KEY = re.compile("(?i)(?!.*(orient|rotat|2d|veloc)).*(joint|skeleton|pos
 _CURE = "Export the joints' positions as CSV, with names such as HandLeft_X."
 
 
-def read_tables(path: Path) -> Iterator[Table]:
+def read_tables(path: Path) -> Iterator[Sheet]:
     """A file's rows, a block at a time."""
     if path.is_dir():
         raise CuedIdError("it is a folder. Give the files in it.")
@@ -71,7 +71,7 @@ def _as_text(file: IO[bytes]) -> TextIO:
     return io.TextIOWrapper(file, encoding="utf-8-sig")
 
 
-def _read_workbook(file: TextIO) -> Iterator[Table]:
+def _read_workbook(file: TextIO) -> Iterator[Sheet]:
     """The first sheet that holds a table, by way of the text that it would be saved as."""
     import openpyxl
 
@@ -103,7 +103,7 @@ def _padded(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         yield (*row, *[None] * (width - len(row)))
 
 
-def _read_arrays(file: TextIO, kind: str) -> Iterator[Table]:
+def _read_arrays(file: TextIO, kind: str) -> Iterator[Sheet]:
     """The one array in a file that could hold a skeleton. Nothing is unpickled."""
     from scipy.io.matlab import loadmat
 
@@ -118,7 +118,7 @@ def _read_arrays(file: TextIO, kind: str) -> Iterator[Table]:
     (cells,) = fitting.values()
     notes = ["Only the positions were read, not the file's other arrays."] * (sum(n[:2] != "__" for n in arrays) > 1)
     form = HEADERLESS if cells.columns[0] == "column 1" else f"from {kind}"
-    yield from (Table(cells[at : at + 20 * BATCH_ROWS], form, notes) for at in range(0, len(cells), 20 * BATCH_ROWS))
+    yield from (Sheet(cells[at : at + 20 * BATCH_ROWS], form, notes) for at in range(0, len(cells), 20 * BATCH_ROWS))
 
 
 def _as_cells(array: np.ndarray) -> pd.DataFrame | None:
@@ -148,7 +148,7 @@ _BodyRow = tuple[int, dict[str, Any], _Points | None]
 """A body's line, its plain members and its joints."""
 
 
-def _tabulate(rows: Iterator[_BodyRow], form: str, notes: list[str]) -> Iterator[Table]:
+def _tabulate(rows: Iterator[_BodyRow], form: str, notes: list[str]) -> Iterator[Sheet]:
     while batch := list(islice(rows, BATCH_ROWS)):
         lines, plain, points = zip(*[row for row in batch if row[2]] or batch, strict=True)
         # As objects, so that a missing tracking id does not turn the others into floats.
@@ -158,10 +158,10 @@ def _tabulate(rows: Iterator[_BodyRow], form: str, notes: list[str]) -> Iterator
             columns = [f"{joint}.{member}" for joint in names for member in ("X", "Y", "Z", "TrackingState")]
             parts.append(pd.DataFrame(np.array([points[place].values for place in places]), places, columns))
         cells = pd.concat([parts[0], pd.concat(parts[1:])], axis=1) if parts[1:] else parts[0]
-        yield Table(cells.loc[:, ~cells.columns.duplicated()].set_axis(list(lines)), form, notes)
+        yield Sheet(cells.loc[:, ~cells.columns.duplicated()].set_axis(list(lines)), form, notes)
 
 
-def _read_json(file: TextIO) -> Iterator[Table]:
+def _read_json(file: TextIO) -> Iterator[Sheet]:
     """JSON lines or one JSON document. A body may stand alone, or anywhere within its frame."""
     notes: list[str] = []
     rows = (row for line, value in _json_values(file, notes) for row in _json_rows(value, {}, line))
@@ -235,7 +235,7 @@ def _as_points(joints: Any) -> _Points | None:
         return None
     try:
         return _Points(names, np.array(values, float))
-    except (ValueError, TypeError, OverflowError):  # text is left for `Table` to read or refuse
+    except (ValueError, TypeError, OverflowError):  # text is left for `Sheet` to read or refuse
         return _Points(names, np.array([None if value is None else str(value) for value in values], object))
 
 
@@ -272,7 +272,7 @@ def read_ntu(path: Path) -> list[Clip]:
     return [Clip(values[..., :3], times - times[0], states=values[..., 3]) for times, values in timed]
 
 
-def _read_ntu_table(file: TextIO) -> Iterator[Table]:
+def _read_ntu_table(file: TextIO) -> Iterator[Sheet]:
     names = tuple(map(str, range(KINECT_V2.n_joints)))
     rows = (
         (line, {"tracking id": body, "time_s": frame / NTU_FPS}, _Points(names, values.ravel()))
@@ -312,7 +312,7 @@ class FileFormat(NamedTuple):
 
     name: str
     opening: bytes
-    read: Callable[[TextIO], Iterator[Table]] | str
+    read: Callable[[TextIO], Iterator[Sheet]] | str
 
 
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _only_member}

@@ -14,7 +14,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import KINECT_V1, KINECT_V2, Joint, Layout, Tracking
 from cuedid_game.storage.people import name_key
 from cuedid_game.storage.tables import columns
-from cuedid_game.storage.tables.columns import AXES, LABELS, Meaning, Role, Table, joint_name, meaning, squash
+from cuedid_game.storage.tables.columns import AXES, LABELS, Meaning, Role, Sheet, joint_name, meaning, squash
 from cuedid_game.storage.tables.formats import PICTURE
 from cuedid_game.storage.tables.options import ReadOptions
 from cuedid_game.storage.tables.text import HEADED, HEADERLESS
@@ -69,10 +69,10 @@ class Poses:
     tracker: Tracker
     joints: np.ndarray
     states: np.ndarray
-    table: Table
+    table: Sheet
 
 
-def read_poses(tables: Iterator[Table], options: ReadOptions) -> Poses:
+def read_poses(tables: Iterator[Sheet], options: ReadOptions) -> Poses:
     """The first block of rows settles what the columns hold. Of each block, only arrays and labels are kept."""
     tables = (table for table in tables if len(table.cells))
     if (first := next(tables, None)) is None:
@@ -108,7 +108,7 @@ def as_labels(column: pd.Series) -> pd.Categorical:
     return pd.Categorical([spellings.setdefault(name_key(text), text) for text in texts])[codes]
 
 
-def _settle_columns(table: Table, options: ReadOptions) -> None:
+def _settle_columns(table: Sheet, options: ReadOptions) -> None:
     sample = table.cells.iloc[:: len(table.cells) // 50 + 1]
     head = table.cells.head(40).select_dtypes(exclude="number")
     texts = {name: [str(cell) for cell in head[name].dropna().unique()] for name in head}
@@ -152,7 +152,7 @@ def _by_names(names: set[str]) -> Tracker:
     return TRACKERS["kinect-v2"]
 
 
-def _place(table: Table, names: set[str], options: ReadOptions) -> tuple[Tracker, dict[str, int]]:
+def _place(table: Sheet, names: set[str], options: ReadOptions) -> tuple[Tracker, dict[str, int]]:
     """The tracker that these results of `joint_name` belong to, and the place of each name that has one."""
     numbers = {int(name) for name in names if name.isdigit()}
     first = min(min(numbers, default=0), 1)
@@ -205,7 +205,7 @@ def _holds_states(cells: pd.DataFrame) -> bool:
     return False
 
 
-def _in_known_order(sample: pd.DataFrame, table: Table, options: ReadOptions) -> dict[str, Meaning]:
+def _in_known_order(sample: pd.DataFrame, table: Sheet, options: ReadOptions) -> dict[str, Meaning]:
     """The tracker, group of values and first column that make the most of a body of unnamed columns."""
     names = [name for name in sample if table.meaning(name).role == Role.OTHER]
     values = np.array([[_rough_number(cell, table.decimal) for cell in row] for row in sample[names].to_numpy(object)])
@@ -252,7 +252,7 @@ def _misfit(values: np.ndarray, tracker: Tracker, group: str) -> tuple[int, int,
     return int(np.isinf(values).all(axis=0).sum()), n_odd // len(values), float(bones.mean().max())
 
 
-def _kept_columns(table: Table) -> list[str]:
+def _kept_columns(table: Sheet) -> list[str]:
     """Those that may be a label or a clock. A joint's further values and other measurements are neither."""
     names = list(table.cells)
     if unknown := [name for name in table.columns(Role.OTHER) if re.fullmatch(_UNKNOWN_Z, squash(name))]:
@@ -270,7 +270,7 @@ def _kept_columns(table: Table) -> list[str]:
     return list(filter(is_kept, names))
 
 
-def _read_points(table: Table, places: dict[str, int], n_joints: int) -> tuple[np.ndarray, np.ndarray]:
+def _read_points(table: Sheet, places: dict[str, int], n_joints: int) -> tuple[np.ndarray, np.ndarray]:
     found: dict[tuple[int, Role], str] = {}
     # "HandLeftState" is also the SDK's name for an open or closed hand, so "TrackingState" has the last word.
     for name in sorted(table.columns(*AXES, Role.STATE), key=lambda name: "track" in squash(name)):
@@ -354,14 +354,14 @@ def _from_long(rows: Poses, options: ReadOptions) -> Poses:
     return poses
 
 
-def _takes_turns(table: Table, places: np.ndarray, turn: np.ndarray) -> bool:
+def _takes_turns(table: Sheet, places: np.ndarray, turn: np.ndarray) -> bool:
     """Whether the rows list the same joints in the same order over and over, each time under one set of labels."""
     labels = (table.cells[name].cat.codes.to_numpy() for name in table.columns(*LABELS))
     changes = (np.flatnonzero(np.diff(codes)) + 1 for codes in labels)
     return np.array_equal(np.resize(turn, len(places)), places) and not any((at % len(turn)).any() for at in changes)
 
 
-def _find_frames(table: Table, places: np.ndarray, turn: np.ndarray) -> np.ndarray:
+def _find_frames(table: Sheet, places: np.ndarray, turn: np.ndarray) -> np.ndarray:
     """Each row's frame, by its frame number or time."""
     labels = table.columns(*LABELS, Role.DATE)
     clocks = table.columns(Role.FRAME) or table.columns(Role.TIME) or table.columns(Role.OTHER)

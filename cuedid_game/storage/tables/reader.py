@@ -16,8 +16,8 @@ from pydantic import TypeAdapter, ValidationError
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Clip, Joint, LabelledClips
 from cuedid_game.storage.tables import bodies
-from cuedid_game.storage.tables.clocks import Timing, read_dates, read_timing
-from cuedid_game.storage.tables.columns import LABELS, Role, Table, called, squash
+from cuedid_game.storage.tables.clocks import FrameTimes, read_dates, read_timing
+from cuedid_game.storage.tables.columns import LABELS, Role, Sheet, called, squash
 from cuedid_game.storage.tables.formats import read_tables
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
 from cuedid_game.storage.tables.poses import Poses, as_labels, read_poses
@@ -196,12 +196,12 @@ def _interpret(poses: Poses, options: ReadOptions) -> Recording:
     )
 
 
-def _person_column(table: Table) -> list[str]:
+def _person_column(table: Sheet) -> list[str]:
     """At most one. Beside a column such as "subject", a bare "name" may be anything's."""
     return sorted(table.columns(Role.PERSON), key=lambda name: squash(name) == "name")[:1]
 
 
-def _body_columns(table: Table, options: ReadOptions) -> list[str]:
+def _body_columns(table: Sheet, options: ReadOptions) -> list[str]:
     """Unless a column says whose they are, two sessions may be two people's."""
     ids = [name for name in table.columns(Role.BODY) if "track" in squash(name)] or table.columns(Role.BODY)
     return ids if options.body_column else _person_column(table) + ids or table.columns(Role.SESSION)
@@ -214,7 +214,7 @@ def _with_a_body(poses: Poses, parts: list[np.ndarray]) -> list[np.ndarray]:
 
 
 def _gather_scenes(
-    table: Table, parts: list[np.ndarray], whose: list[str], labels: list[str], moments: np.ndarray
+    table: Sheet, parts: list[np.ndarray], whose: list[str], labels: list[str], moments: np.ndarray
 ) -> list[dict[str, np.ndarray]]:
     """A scene is what was recorded at once: the rows of one body, or of several side by side, by their label."""
     are_together = np.count_nonzero(np.diff(table.groups(whose))) > len(moments) / 3
@@ -239,7 +239,7 @@ def _find_doubts(poses: Poses, takes: list[Take], parts: list[np.ndarray], optio
     return tuple(dict.fromkeys(why if is_general else f"for {visit}, {why}" for visit, why in doubts.items() if why))
 
 
-def _split_by_labels(table: Table, whose: list[str], labels: list[str], moments: np.ndarray) -> list[np.ndarray]:
+def _split_by_labels(table: Sheet, whose: list[str], labels: list[str], moments: np.ndarray) -> list[np.ndarray]:
     """The rows of each body, cut wherever the date or a label such as the gesture or the repetition changes."""
     body, take = table.groups(whose), table.groups(labels)
     order = np.argsort(body, kind="stable")
@@ -254,7 +254,7 @@ def _split_by_labels(table: Table, whose: list[str], labels: list[str], moments:
     return np.split(order, cuts)
 
 
-def _split_by_time(table: Table, parts: list[np.ndarray], timing: Timing) -> list[np.ndarray]:
+def _split_by_time(table: Sheet, parts: list[np.ndarray], timing: FrameTimes) -> list[np.ndarray]:
     """Cut where time breaks and some further label changes, or where a named person's clock starts again."""
     untimed = np.isnan(timing.seconds)
     if untimed.any():

@@ -11,7 +11,7 @@ from typing import TextIO
 import pandas as pd
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.storage.tables.columns import AXES, LABELS, Role, Table, decimal_mark, is_number, joint_name, meaning
+from cuedid_game.storage.tables.columns import AXES, LABELS, Role, Sheet, decimal_mark, is_number, joint_name, meaning
 
 SEPARATORS = "\t;,| "
 MAX_COLUMNS = 2000
@@ -22,7 +22,7 @@ HEADED, HEADERLESS = "with a header", "without a header"
 Row = list[str]
 
 
-def read_text(file: TextIO) -> Iterator[Table]:
+def read_text(file: TextIO) -> Iterator[Sheet]:
     """The table of an open file, a block of rows at a time."""
     first = file.readlines(BLOCK_CHARACTERS)
     separator = find_separator(first[:HEAD_LINES])
@@ -71,7 +71,7 @@ def read_text(file: TextIO) -> Iterator[Table]:
                 raise CuedIdError(f"line {number} has {len(row)} values where the others have {usual}. Correct it.")
             if any(row) and len(notes) < 5:
                 notes.append(f"Line {number} is not a whole row, and was left out.")
-        yield Table(cells.drop(index=dropped, columns=spare), HEADED if header else HEADERLESS, notes, decimal)
+        yield Sheet(cells.drop(index=dropped, columns=spare), HEADED if header else HEADERLESS, notes, decimal)
         start, lines = start + len(lines), following
 
 
