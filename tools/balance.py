@@ -3,7 +3,7 @@
     python -m tools.balance [--players 4] [--rounds 4] [--mode seated]
 
 A player's first round starts at the usual difficulty, and each later one where the last ended. The round is in
-balance if a beginner sees most of it, an ordinary player usually wins but can lose, and points rise with skill.
+balance if a beginner sees most of it, an ordinary player usually wins with few hearts to spare, and points rise with skill.
 Simulated skill is our own guess at people's, so this finds mistakes and measures nobody.
 """
 
@@ -32,6 +32,7 @@ MEASURES = {
     "Seconds": lambda game: game.clock_s,
     "Thrown": lambda game: game.score.n_thrown,
     "Hit, %": lambda game: 100 * game.score.n_hits / game.score.n_thrown,
+    "Shield": lambda game: game.shield,
     "Stars": lambda game: game.stars,
     "Points": lambda game: game.score.points,
     "Difficulty": lambda game: game.difficulty,
@@ -62,7 +63,7 @@ def main():
             games = [game for games in careers for game in games[rounds]]
             means = [np.mean([measure(game) for game in games]) for measure in MEASURES.values()]
             table.add_row(str(skill), name, *(f"{mean:,.{int(mean < 10)}f}" for mean in means))
-    Console(width=100).print(table)
+    Console(width=110).print(table)
 
 
 if __name__ == "__main__":

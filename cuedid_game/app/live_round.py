@@ -28,6 +28,10 @@ _HINTS = {
     AsteroidKind.TWIN: N_("Twins: both hands at once"),
     AsteroidKind.MINE: N_("Lean away from the mines"),
 }
+_POINTER_HINTS = {
+    AsteroidKind.ROCK: N_("Move the mouse to hit the asteroids"),
+    AsteroidKind.MINE: N_("Don't touch the mines"),
+}
 
 
 class LiveRound:
@@ -110,7 +114,7 @@ class LiveRound:
         by_pointer = header.source == SourceKind.POINTER
         if kind == AsteroidKind.TWIN and (by_pointer or header.mode.arms != Arms.BOTH):
             return _("Twins: sweep through both")
-        return _("Don't touch the mines") if kind == AsteroidKind.MINE and by_pointer else _(_HINTS[kind])
+        return _((_HINTS | _POINTER_HINTS if by_pointer else _HINTS)[kind])
 
 
 def play_frame(live: LiveRound, source: Source) -> Frame:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cuedid_game.game.arcade.waves import (
     ARM_REST_S,
+    DEPARTURE,
     EASIEST,
     FIRST_DIFFICULTY,
     HARDEST,
@@ -19,7 +20,7 @@ from cuedid_game.game.arcade.waves import (
     AsteroidKind,
     Target,
     Thrower,
-    pace,
+    timing,
 )
 from cuedid_game.game.attempt import first_contact
 from cuedid_game.game.body import Stance
@@ -44,7 +45,7 @@ DAMAGE = {AsteroidKind.ROCK: 1, AsteroidKind.ICE: 1, AsteroidKind.TWIN: 1, Aster
 # A staircase, which settles where the player clears seven asteroids in eight.
 HARDER, EASIER = 0.03, 0.21
 N_STARS = 3
-THREE_STAR_SHARE = 0.9
+THREE_STAR_SHARE = 0.95
 N_RANKS = 6
 
 TITLE_S = 2.0  # at the start of each wave, before its first warning
@@ -52,7 +53,7 @@ TOGETHER_S = 0.6  # between the hits on two twins
 BLINK_S = 0.4  # the player may be unseen for this long before play stops
 _SHARD_SAFE_S = 0.5  # or the hand that broke the ice would take its shards too
 _HEAD_RADIUS = 0.045  # body heights
-_STANCE_LAG_S = 2.0  # the stage follows a step, but not a lean
+_PLACE_LAG_S, _SIZE_LAG_S = 2.0, 10.0  # the stage follows a step, but not a lean or a badly measured arm
 _ARMS = {Limb.LEFT_ARM, Limb.RIGHT_ARM}
 _HANDS = [Joint.HAND_LEFT, Joint.HAND_RIGHT]
 
@@ -170,7 +171,7 @@ class Round(Interruptible):
 
     @property
     def stars(self) -> int:
-        """One for reaching the third wave, two for the end, and three for the end with nine in ten cleared."""
+        """One for reaching the third wave, two for the end, and three for the end with 19 in 20 cleared."""
         return (self.wave >= 2) + self.is_won * (1 + (self.score.n_hits >= THREE_STAR_SHARE * self.score.n_thrown))
 
     def step(self, frame: Frame) -> None:
@@ -185,7 +186,7 @@ class Round(Interruptible):
             return
         before_s, before = self._seen or (frame.time_s, joints)
         self._seen = frame.time_s, joints
-        self.stance = _towards(self.stance or stance, stance, (frame.time_s - before_s) / _STANCE_LAG_S)
+        self.stance = _towards(self.stance or stance, stance, frame.time_s - before_s)
         limbs = [limb for limb, joint in self.header.mode.limbs.items() if limb in _ARMS or joints[joint, 2] > 0]
         target = Target(self.stance, limbs, lambda point: bool(is_well_in_view(point, self.header.camera, frame.floor)))
         if self.wait != Wait.OUT_OF_VIEW:
@@ -225,12 +226,13 @@ class Round(Interruptible):
         """Throw when it is time, so that the asteroid arrives on a half beat of the music."""
         if self.clock_s < self._next_s:
             return
-        wave, speed = WAVES[self.wave], pace(self.difficulty, self.header.mode)
+        wave = WAVES[self.wave]
+        gap_s, approach_s = timing(wave, self.difficulty, self.header.mode)
         kind = self._next_kind or self._thrower.next_kind(wave)
-        approach_s, half_beat_s, began_s = self._approach_s, wave.beat_s / 2, self.wave * WAVE_S
+        half_beat_s, began_s = wave.beat_s / 2, self.wave * WAVE_S
         meet_s = began_s + math.ceil((self.clock_s + WARNING_S + approach_s - began_s) / half_beat_s) * half_beat_s
         aftermath_s = approach_s + ARM_REST_S if kind == AsteroidKind.ICE else 0.0
-        if meet_s + aftermath_s + 0.6 * approach_s > began_s + WAVE_S:
+        if meet_s + aftermath_s + DEPARTURE * approach_s > began_s + WAVE_S:
             self._next_kind = AsteroidKind.ROCK
             return
         thrown = self._thrower.throw(kind, target, self._time_s + meet_s - self.clock_s, approach_s)
@@ -240,16 +242,12 @@ class Round(Interruptible):
             return
         self.asteroids, self.wait = (*self.asteroids, *thrown), None
         self._next_kind = self._thrower.next_kind(wave)
-        gap_s = max(wave.gap_beats * wave.beat_s / speed, ARM_REST_S / 2)
-        if AsteroidKind.MINE in (kind, self._next_kind):  # no hand is ever asked into a mine's path
-            gap_s = max(gap_s, approach_s)
-        if len(set(target.limbs) & _ARMS) < 2 or AsteroidKind.TWIN in (kind, self._next_kind):
-            gap_s = max(gap_s, ARM_REST_S)
-        self._next_s = self.clock_s + gap_s + aftermath_s
-
-    @property
-    def _approach_s(self) -> float:
-        return WAVES[self.wave].approach_s / math.sqrt(pace(self.difficulty, self.header.mode))
+        in_a_row = {kind, self._next_kind}
+        takes_turns = set(target.limbs) >= _ARMS and AsteroidKind.TWIN not in in_a_row
+        least_s = ARM_REST_S / 2 if takes_turns else ARM_REST_S
+        if AsteroidKind.MINE in in_a_row:  # no hand is ever asked into a mine's path
+            least_s = approach_s
+        self._next_s = self.clock_s + max(gap_s, least_s) + aftermath_s
 
     def _fly(self, asteroid: Asteroid, target: Target, before: np.ndarray, after: np.ndarray, before_s: float) -> None:
         """A frame shows the player as they were a latency earlier, so it meets the asteroid of that moment."""
@@ -270,7 +268,8 @@ class Round(Interruptible):
             if asteroid.twin is None or now_s - self._touched_s.get(asteroid.twin, -math.inf) <= TOGETHER_S:
                 self._end(asteroid, Ending.HIT)
                 if kind == AsteroidKind.ICE:
-                    self.asteroids += tuple(self._thrower.split(asteroid, target, now_s, self._approach_s))
+                    approach_s = asteroid.meet_s - flight.start_s
+                    self.asteroids += tuple(self._thrower.split(asteroid, target, now_s, approach_s))
                 return
         if now_s >= flight.end_s:
             endings = {AsteroidKind.MINE: Ending.DODGED, AsteroidKind.HEART: Ending.PASSED}
@@ -293,5 +292,7 @@ class Round(Interruptible):
         self.asteroids = tuple(other for other in self.asteroids if other.id not in (asteroid.id, asteroid.twin))
 
 
-def _towards(stance: Stance, other: Stance, share: float) -> Stance:
-    return Stance(*(old + (new - old) * share for old, new in zip(astuple(stance), astuple(other), strict=True)))
+def _towards(stance: Stance, other: Stance, elapsed_s: float) -> Stance:
+    lags_s = (_PLACE_LAG_S,) * 4 + (_SIZE_LAG_S,)
+    parts = zip(astuple(stance), astuple(other), lags_s, strict=True)
+    return Stance(*(old + (new - old) * elapsed_s / lag_s for old, new, lag_s in parts))

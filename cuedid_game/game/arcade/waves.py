@@ -47,8 +47,8 @@ class Asteroid:
 class Wave:
     """A stretch of the round, `WAVE_S` long, and of its music.
 
-    At a pace of 1, throws arrive ``gap_beats`` apart and take ``approach_s`` to come within reach. ``opens_with`` is
-    its first throw, and ``mix`` the bag from which the others are drawn.
+    At `FIRST_DIFFICULTY`, throws arrive ``gap_beats`` apart and take ``approach_s`` to come within reach.
+    ``opens_with`` is its first throw, and ``mix`` the bag from which the others are drawn.
     """
 
     n_bars: int
@@ -86,20 +86,26 @@ ARM_REST_S = 0.7
 LEG_REST_S = 1.6
 MINE_AIM = (0.04, 0.12)  # just beside the middle of the head, so that a lean is enough
 
+_PACE_A_STEP = 1.14
 _KICK_SHARE = 0.3
 _EDGE = STAGE_HALF_WIDTH - 0.06
 _CEILING = STAGE_TOP - 0.08
 _CLEAR_OF_BODY = 0.36  # a path that ends nearer than this would brush a hanging arm
 _N_TRIES = 6
+DEPARTURE = 0.6  # an asteroid flies on for this share of its approach
 _LEGS = (Limb.LEFT_LEG, Limb.RIGHT_LEG)
 _SIDE = {Limb.LEFT_ARM: -1, Limb.LEFT_LEG: -1, Limb.RIGHT_ARM: 1, Limb.RIGHT_LEG: 1}
 
 Place = tuple[float, float]
 
 
-def pace(difficulty: float, mode: PlayMode) -> float:
-    """How many times faster than `WAVES` says everything goes."""
-    return 1.14 ** (difficulty - FIRST_DIFFICULTY) * (SLOW_SPEED if mode.slow else 1.0)
+def timing(wave: Wave, difficulty: float, mode: PlayMode) -> tuple[float, float]:
+    """The seconds between throws, and those that each takes to come within reach.
+
+    Difficulty mostly brings more asteroids, since speed is soon limited by the sensor's delay and not by skill.
+    """
+    pace, speed = _PACE_A_STEP ** (difficulty - FIRST_DIFFICULTY), SLOW_SPEED if mode.slow else 1.0
+    return wave.gap_beats * wave.beat_s / pace / speed, wave.approach_s / math.sqrt(pace) / speed
 
 
 @dataclass(frozen=True)
@@ -145,7 +151,7 @@ class Thrower:
         if kind == _MINE and not self._by_pointer:
             side = self._rng.choice((-1, 1))
             path = {-1.0: (_EDGE, 0.4), 0.0: MINE_AIM, 1.0: (_EDGE, 0.1)}
-            flight = _flight(kind, target, side, path, meet_s, approach_s, until=0.6)
+            flight = _flight(kind, target, side, path, meet_s, approach_s)
             return [Asteroid(next(self._ids), kind, flight, meet_s, None)]
         if kind == _TWIN and (twins := self._twins(target, meet_s, approach_s)):
             return twins
@@ -234,7 +240,7 @@ def _flight(
     path: Mapping[float, Place],
     meet_s: float,
     approach_s: float,
-    until: float = 0.6,
+    until: float = DEPARTURE,
 ) -> Flight:
     """The parabola through three places. Their times, and ``until``, count from ``meet_s`` in units of the approach."""
     times_s = (np.array(list(path)) + 1) * approach_s
