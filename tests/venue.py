@@ -71,6 +71,17 @@ class Visitor:
     def results(self):
         return self.until(lambda view: view.page and view.page.title.endswith("points")).page
 
+    def stop(self):
+        self.act(self.view.back)
+        self.press("Paused", "Stop")
+
+    def short_round(self):
+        """Stop the round after its first hit. Gives the results."""
+        hits = self.until(lambda view: view.arcade and not view.page).arcade.score.n_hits
+        self.until(lambda view: view.arcade.score.n_hits > hits)
+        self.stop()
+        return self.results()
+
     def press(self, title, label):
         self.act(next(choice.act for choice in self.page(title).choices if choice.label.startswith(label)))
 

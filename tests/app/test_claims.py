@@ -30,11 +30,6 @@ def new_sessions(visitor):
     return [(info.n_responses, info.in_gallery, info.held) for info in visitor.store.sessions.all()[3:]]
 
 
-def stop(visitor):
-    visitor.act(visitor.view.back)
-    visitor.press("Paused", "Stop")
-
-
 def claim_a_taken_name(visitor, seed, how):
     visitor.room.enter(seed)
     visitor.press("Ready?", "Enrol")
@@ -73,7 +68,7 @@ def test_play_on_resumes_an_enrolment_and_nothing_is_shared_until_it_is_chosen(t
         visitor.type("Ada")
         visitor.press("May I record you?", "I agree")
         visitor.until(lambda view: view.hud and view.hud.done == 4)
-        stop(visitor)
+        visitor.stop()
         visitor.press("Stopped early", "Play on")
         visitor.page("Nice to meet you")
         people, (person,) = visitor.store.people, visitor.store.people.all()
@@ -162,7 +157,7 @@ def test_a_turn_is_reported_from_arrival_to_departure(home):
         visitor.room.enter(BO)
         visitor.press("Ready?", "Play")
         visitor.greeted("Bo")
-        stop(visitor)
+        visitor.stop()
         visitor.results()
         visitor.room.player = None
         visitor.page("CuedId")

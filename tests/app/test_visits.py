@@ -103,8 +103,7 @@ def test_starting_afresh_sets_earlier_visits_aside_once_it_is_complete(home):
         visitor.press("I know Ada", "I've changed")
         visitor.press("May I record you?", "I agree")
         visitor.until(lambda view: view.hud and view.hud.done == 9)
-        visitor.act(visitor.view.back)
-        visitor.press("Paused", "Stop")
+        visitor.stop()
         visitor.press("Stopped early", "Done")
         assert all(info.in_gallery for info in visitor.store.sessions.all())
 
@@ -121,7 +120,7 @@ def test_only_a_confirmation_joins_the_gallery(home):
         visitor.room.enter(2)
         visitor.press("Ready?", "Play")
         visitor.greeted("Bo")
-        page = visitor.results()
+        page = visitor.short_round()
         assert identifications(visitor.store) == []
         visitor.press(page.title, "That's me")
         visitor.until(lambda view: view.page)
@@ -132,7 +131,7 @@ def test_a_confirmation_can_be_undone_after_the_round(home):
     with visiting(home, identifying()) as visitor:
         visitor.room.enter(2)
         visitor.press("Hello, Bo", "That's me")
-        page = visitor.results()
+        page = visitor.short_round()
         assert [info.in_gallery for info in identifications(visitor.store)] == [True]
         visitor.press(page.title, "I'm not Bo")
         visitor.page("Sorry about that")
@@ -180,7 +179,7 @@ def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
         visitor.room.enter(1)
         visitor.press("Ready?", "Play")
         visitor.greeted("Ada")
-        page = visitor.results()
+        page = visitor.short_round()
         forget(Store(home), visitor.store.people.get("Ada").id)
         visitor.press(page.title, "That's me")
         visitor.press(page.title, "Done")
@@ -194,7 +193,7 @@ def test_a_stranger_and_a_guest_leave_nothing_behind(home):
         visitor.room.enter(UNENROLLED)
         visitor.press("Ready?", "Play")
         visitor.press("I", "Guest game")
-        visitor.results()
+        visitor.short_round()
     assert (home / "cuedid.sqlite").read_bytes() == before
 
 
@@ -282,6 +281,7 @@ def test_with_no_sensor_others_are_offered_and_the_choice_is_remembered(tmp_path
         room.live = True
         return room
 
+    Store(tmp_path).set_setting("source", "kinect")
     with visiting(tmp_path, opener=opener) as visitor:
         assert visitor.page("How would you like to play?").text == "Install the SDK."
         visitor.press("How would", "Webcam")
