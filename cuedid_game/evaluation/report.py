@@ -126,9 +126,9 @@ class Report(ABC):
         """The notes, and the tables that are not folded."""
         parts = [f"{self.title}\n{self.headline}"]
         for section in self.sections():
-            shown = [block.text() for block in section.blocks if isinstance(block, Table) and not block.folded]
             notes = "\n".join(f"Note: {_printable(block.text)}" for block in section.blocks if isinstance(block, Note))
-            parts += [f"== {section.title} ==", *shown, notes] * bool(shown or notes)
+            shown = [block.text() for block in section.blocks if isinstance(block, Table) and not block.folded]
+            parts += [f"== {section.title} ==", notes, *shown] * bool(shown or notes)
         return "\n\n".join(filter(None, parts))
 
     def as_json(self) -> dict[str, Any]:

@@ -287,7 +287,7 @@ def _play(model: Any, round_: Round, play: Play, sitting: _Sitting, action_known
         *(round_.seed, round_.gallery, str(play.strategy), rows[0], person, is_stranger),
         *((verdict.outcome.value, verdict.person, verdict.probability) if verdict else (RAN_OUT, None, np.nan)),
         n_cues=len(used),
-        seconds=sum(sitting.clips[place].duration_s for place in used),
+        seconds=round(sum(sitting.clips[place].duration_s for place in used), 3),
         score=odds[peak] if is_stranger or leaders[peak] == truth else NEVER,
         rows=rows,
         true_probability=beliefs[:, truth],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from cuedid_game.evaluation.splits import Split
 from cuedid_game.recognition.verdict import STRANGER
 
 STRANGER_SHARE = 0.3
+STRANGER_GAMES, CURVE_GAMES = 100, 180
+"""By default, at least about so many are played in all: by strangers, as a rate of 1% needs, and for each curve."""
 FEW_PEOPLE, MANY_PEOPLE = 10, 60
 NOTABLE_SHARE = 0.05
 
@@ -145,7 +148,8 @@ SCHEMES = {
 class Design:
     """Each split has everyone enrolled (``closed``), and has strangers held out (``open``).
 
-    ``notes`` tell the reader who was left out, and what the data could not support.
+    A person plays ``n_closed_games`` in all, and the other numbers of games in each open gallery. ``notes`` tell the
+    reader who was left out, and what the data could not support.
     """
 
     split: str
@@ -154,6 +158,8 @@ class Design:
     closed: list[Split]
     open: list[Split]
     n_games: int
+    n_stranger_games: int
+    n_closed_games: int
     n_people: int
     n_strangers: int
     notes: list[str]
@@ -205,7 +211,10 @@ def design(dataset: Dataset, settings: Settings) -> Design:
     }
     description = " ".join([scheme.description, *(clause for clause, applies in clauses.items() if applies)]).strip()
     notes = [scheme.caveat] * bool(scheme.caveat) + list(_limits(dataset, rows, all_in))
-    return Design(name, description, seeds, all_in, held_out, n_games, len(people), n_strangers, notes)
+    stranger_games = max(n_games, min(ceil(STRANGER_GAMES / n_splits / max(n_strangers, 1)), 6 * n_games))
+    closed_games = min(ceil(CURVE_GAMES / len(people)), n_games * n_splits)
+    counts = n_games, settings.n_games or stranger_games, n_games * n_splits if settings.n_games else closed_games
+    return Design(name, description, seeds, all_in, held_out, *counts, len(people), n_strangers, notes)
 
 
 def columns_of(dataset: Dataset, selection: Selection) -> dict[str, list[str]]:

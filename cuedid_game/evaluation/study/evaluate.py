@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import partial, reduce
+from math import ceil
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -149,7 +150,11 @@ class Evaluation(Report):
         clips = table["clip"].to_numpy(int)
         table.insert(1, "evidence", table.method.map(self.arms[0].evidence))
         table = table.assign(visit=self.dataset.visits[clips], days_elapsed=self.dataset.days_since_enrolment[clips])
-        if which == "games":
+        if which == "probes":
+            table = table.assign(
+                **{name: cells[clips] for name, cells in self.dataset.labels.items() if is_repetition(name)}
+            )
+        else:
             table["cues"] = ["; ".join(self.dataset.cues[list(rows)]) for rows in table.rows]
         groups = self.groups.clips.drop(columns=DAYS, errors="ignore").reindex(clips).reset_index(drop=True)
         table = table.drop(columns=dropped).join(groups.rename(columns={name: f"{name} (group)" for name in table}))
@@ -227,7 +232,7 @@ def _run(
 
     def round_of(split: Split, seed: int, gallery: str, n_games: int) -> Round:
         plays = [
-            Play(strategy, n_games, max_cues=arm.settings.max_cues, stop_at_verdict=gallery == "open" and place > 0)
+            Play(strategy, n_games, plan.n_stranger_games, arm.settings.max_cues, gallery == "open" and place > 0)
             for place, strategy in enumerate(arm.strategies)
         ]
         scored, split = gallery == "closed", Split(split.enrolled, np.intersect1d(split.probes, arm.rows))
@@ -235,7 +240,7 @@ def _run(
 
     # A split that never changes is fitted and scored once. A gallery of one is always right, and is not scored.
     closed = plan.closed[: 1 if plan.is_fixed else None] if plan.n_people > 1 else []
-    n_closed_games = plan.n_games * (len(plan.seeds) if plan.is_fixed and plan.n_games > 1 else 1)
+    n_closed_games = ceil(plan.n_closed_games / max(len(closed), 1))
     rounds = [round_of(split, seed, "closed", n_closed_games) for split, seed in zip(closed, plan.seeds, strict=False)]
     rounds += [round_of(split, seed, "open", plan.n_games) for split, seed in zip(plan.open, plan.seeds, strict=True)]
     title = "Scoring splits" * progress

@@ -73,8 +73,8 @@ def by_factor(factor: str, summaries: Mapping[str, Summary], main: str) -> Figur
         axes.set_xlabel("Days since enrolment" if factor == DAYS else "")
         axes.grid(axis="x", visible=False)
         as_percent(axes.yaxis)
-    _rank_curves(curves[0], groups)
-    _det_curves(curves[1:], groups)
+    _rank_curves(curves[0], groups, first=len(summaries))  # No group has a method's colour.
+    _det_curves(curves[1:], groups, first=len(summaries), ticks=(0, 0.01, 0.1, 1))
     legend(above, dots[0])
     legend(below, curves[0], title="Days" if factor == DAYS else None)
     return figure
@@ -167,8 +167,8 @@ def _label_matrix(axes: Axes, names: Sequence[str]) -> None:
     name_ticks(axes.yaxis, names, fontsize=7)
 
 
-def _rank_curves(axes: Axes, measures: Mapping[str, Measures]) -> None:
-    for index, (name, each) in enumerate(measures.items()):
+def _rank_curves(axes: Axes, measures: Mapping[str, Measures], first: int = 0) -> None:
+    for index, (name, each) in enumerate(measures.items(), first):
         if each.rank_curve:
             places = np.arange(1, len(each.rank_curve.mean) + 1)
             plot_band(axes, places, each.rank_curve, name, index, markers=len(places) <= MIN_BIN * 1.5)
@@ -178,8 +178,10 @@ def _rank_curves(axes: Axes, measures: Mapping[str, Measures]) -> None:
     as_percent(axes.yaxis)
 
 
-def _det_curves(pair: Sequence[Axes], measures: Mapping[str, Measures]) -> None:
-    for index, (name, each) in enumerate(measures.items()):
+def _det_curves(
+    pair: Sequence[Axes], measures: Mapping[str, Measures], first: int = 0, ticks: Sequence[float] = RATE_TICKS
+) -> None:
+    for index, (name, each) in enumerate(measures.items(), first):
         for axes, curve in zip(pair, (each.det, each.trade_off), strict=True):
             if curve:
                 _det_curve(axes, curve, name, index)
@@ -188,7 +190,7 @@ def _det_curves(pair: Sequence[Axes], measures: Mapping[str, Measures]) -> None:
     for axes in pair:
         for set_scale, axis in ((axes.set_xscale, axes.xaxis), (axes.set_yscale, axes.yaxis)):
             set_scale("symlog", linthresh=RATE_TICKS[1], linscale=0.5)
-            axis.set_ticks(RATE_TICKS)
+            axis.set_ticks(ticks)
             as_percent(axis)
         axes.minorticks_off()
         axes.set(xlim=(-0.002, 1), ylim=(-0.002, 1))  # A perfect curve must not hide behind the axes.

@@ -55,6 +55,10 @@ def _summary(study: "Evaluation") -> Iterator[Block]:
         "out whole, in turns, to play strangers. An undecided game counts with its full length, and seconds leave out "
         f"the rests. Counts add up over the splits, which may use a response more than once. {INTERVALS}"
     )
+    if study.dataset.sessions is None:
+        yield "This data does not record failed attempts, so the failure to acquire is unknown."
+    else:
+        yield "A failure to acquire is an asteroid that was missed, or whose hit was flawed. No other rate has them."
     ran = [
         [name, ", ".join(dict.fromkeys(arm.evidence[name] for arm in arms)) or "walk", text]
         for name, results in study.results.items()

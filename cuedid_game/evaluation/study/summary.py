@@ -200,6 +200,7 @@ def _measures(results: Results, sessions: pd.DataFrame, whole: Results) -> Measu
     probes, figures, ranks, det = results.probes, {}, None, None
     if len(probes):
         ranks, det = metrics.rank_curve(probes["rank"], probes.person, results.scores.shape[1]), rates.matching(results)
+        ranks.low[-1] = 1  # Whoever comes is somewhere in the list.
         figures = {"errors": rates.errors(probes), "equal_error_rate": det.equal_error_rate}
         figures["calibration_error"] = rates.calibration_error(probes)
     figures |= _verdicts(results.games)
