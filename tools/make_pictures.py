@@ -5,7 +5,9 @@ python -m tools.make_pictures
 
 import itertools
 import os
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,24 +15,29 @@ import numpy as np
 import pygame
 from PIL import Image
 
+from cuedid_game.app.admission import consent_now
 from cuedid_game.app.connecting import Connector
-from cuedid_game.app.flows.demo import CAST, demo
-from cuedid_game.app.flows.kiosk import INVITATION, kiosk
-from cuedid_game.app.station import Station
-from cuedid_game.app.study import read_study
-from cuedid_game.app.view import Figure, Mood, Page, View
+from cuedid_game.app.flows.demo import CAST
+from cuedid_game.app.flows.kiosk import kiosk
+from cuedid_game.app.simulation import simulated_enrolment
+from cuedid_game.app.station import Orders, Station
+from cuedid_game.app.study import Study, read_cues
+from cuedid_game.app.view import Figure, View
+from cuedid_game.game.arcade.waves import WAVE_S
+from cuedid_game.game.protocol import CONSENT, Protocol
 from cuedid_game.skeleton import Joint
 from cuedid_game.storage.store import Store
 from cuedid_game.ui.body import apparent_height
 from cuedid_game.ui.preview import draw_preview, resting_figure
 from cuedid_game.ui.screen import Screen
 from cuedid_game.ui.window import Window
-from tools.benchmarks.inputs import fill_store
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 STILL_SIZE = (1280, 720)
 GIF_SIZE = (704, 396)
 STEP_S = 0.05
+RESULTS_S = 3.0
+PLAYER = "sim:1,day=1,skill=0.8"
 NOTICEABLE = 12  # A pixel that changes by less than this is left as it was, which keeps the GIF small.
 
 
@@ -44,9 +51,9 @@ class Held:
         return self.view
 
 
-def views_of(script, folder):
+def views_of(script, folder, orders=None):
     """What a script shows, without the waits for its other threads."""
-    with Station(Store(folder), read_study(), script) as station:
+    with Station(Store(folder), Study(Protocol(seed=0), read_cues()), script, orders) as station:
         clock = itertools.count(step=STEP_S)
         while not station.done:
             view = station.update(next(clock))
@@ -55,15 +62,37 @@ def views_of(script, folder):
             yield view
 
 
-def opening(views):
-    """The demo until its first greeting ends, without the enrolments that it hurries through."""
-    kept = []
-    for view in views:
-        if kept and kept[-1].page and not view.page:
-            break
-        if view.page.mood == Mood.GREETING if view.page else view.hud and not view.notice:
-            kept.append(view)
-    return kept
+def turn_of(folder):
+    """The views of a kiosk at which an enrolled player steps up, plays a round and sees the results."""
+    with Store(folder) as store:
+        for name, seed in CAST.items():
+            store.recordings.save(
+                simulated_enrolment(seed), (person := store.people.add(name, consent_now(CONSENT))).id
+            )
+            store.people.set_preferences(person.id, difficulty=6.0)
+            store.people.record_score(person.id, 30_000 + 4150 * seed)
+    views, n_on_results = [], 0
+    with closing(views_of(partial(kiosk, connector=Connector(), spec=PLAYER), folder, Orders(attended=False))) as visit:
+        while n_on_results * STEP_S < RESULTS_S:
+            views.append(view := next(visit))
+            n_on_results += bool(view.page and view.page.card)
+    return views
+
+
+def scene(views, begins, seconds):
+    """The views from the first for which ``begins`` is true."""
+    first = next(index for index, view in enumerate(views) if begins(view))
+    return views[first : first + round(seconds / STEP_S)]
+
+
+def at(clock_s):
+    return lambda view: view.arcade and view.arcade.clock_s >= clock_s
+
+
+def busyness(view):
+    """How much there is to see: kinds of asteroid in flight, and bursts at their best."""
+    flying = {asteroid.kind for asteroid in view.arcade.asteroids if asteroid.flight.start_s + 0.4 < view.time_s}
+    return len(flying) + sum(fate.points > 0 and 0.12 < view.time_s - fate.time_s < 0.25 for fate in view.arcade.fates)
 
 
 def pointing(outwards, up):
@@ -120,23 +149,24 @@ def film(name, views):
 def main():
     os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
     with TemporaryDirectory() as name:
-        views = list(views_of(demo, Path(name)))
-        fill_store(Path(name), len(CAST))
-        visit = views_of(lambda station: kiosk(station, Connector(), "sim:1"), Path(name))
-        menu = next(view for view in visit if view.page and len(view.page.choices) > 1)
-        visit.close()
+        views = turn_of(Path(name))
 
-    game = opening(views)
-    hit = next(index for index, view in enumerate(game) if view.hud.done)
-    photograph("game.png", game[: hit + 5])
-    last = max(index for index, view in enumerate(views) if view.flight and view.panel.posterior)
-    photograph("operator.png", views[last - 40 : last - 1], with_panel=True)
+    menu = next(view for view in views if view.page and len(view.page.choices) > 1)
+    opening = [view for view in views if view.hud and not view.notice]
+    playing = [view for view in views if view.arcade and not view.page]
+    results = [view for view in views if view.page and view.page.card]
+    busiest = max(range(len(playing)), key=lambda index: busyness(playing[index]))
+    photograph("game.png", playing[busiest - 40 : busiest + 1])
+    photograph("results.png", results)
+    photograph("operator.png", opening[:-1], with_panel=True)
     hand = enumerate([*np.linspace((0.1, 0.08), (0.235, -0.01), 8), *[(0.235, -0.01)] * 16])
-    choosing = [replace(menu, time_s=n * STEP_S, figures=(pointing(*at),), by_pointer=False) for n, at in hand]
+    choosing = [replace(menu, time_s=n * STEP_S, figures=(pointing(*to),), by_pointer=False) for n, to in hand]
     photograph("menu.png", choosing)
-    draw_preview(surface := pygame.Surface(STILL_SIZE, 0, 32), read_study().cue_set)
+    draw_preview(surface := pygame.Surface(STILL_SIZE, 0, 32), read_cues())
     save_still("cues.png", picture_of(surface))
-    film("game.gif", [View(page=Page("CuedId", INVITATION, mood=Mood.ATTRACT))] * 30 + game)
+    cuts = [(0, 2.4), (WAVE_S + 2.6, 3.6), (2 * WAVE_S + 2.6, 2.4), (3 * WAVE_S + 2.8, 2.2), (4 * WAVE_S + 9, 4.0)]
+    highlights = [view for clock_s, seconds in cuts for view in scene(playing, at(clock_s), seconds)]
+    film("game.gif", [*opening[-round(1.8 / STEP_S) :], *highlights, *results])
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from cuedid_game.game.cues import Cue, CueSet, Flight, throw
 from cuedid_game.game.directors import Director
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.game.records import Camera, Command, Flaw, Header, Purpose, Result, Trial
-from cuedid_game.skeleton import Floor, Frame, SourceKind, level, project
+from cuedid_game.skeleton import Floor, Frame, Joint, SourceKind, level, project
 from cuedid_game.skeleton.geometry import levelling
 
 # In body heights, from the point between the shoulders.
@@ -253,7 +253,10 @@ class Game(Interruptible):
         header = self.header
         if not self.trials:
             self.director.meet(self._rest.clip())
-        playable = [cue for cue in self._cues if is_playable(cue, header.mode, stance, header.camera, frame.floor)]
+        mode = header.mode
+        if header.version != "0.1.0" and np.isnan(frame.bodies[0].joints[[Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]]).all():
+            mode = mode.model_copy(update={"posture": Posture.UPPER_BODY})  # No kick could be seen.
+        playable = [cue for cue in self._cues if is_playable(cue, mode, stance, header.camera, frame.floor)]
         cue = self._repeat(playable) or self.director.choose(playable)
         if cue is None:
             return self._wait_for(Wait.OUT_OF_VIEW)

@@ -65,10 +65,6 @@ def rock(row: int, time_s: float, radius_px: int) -> Surface:
     return pygame.transform.smoothscale(picture, (round(2 * radius_px * _OVERSIZE),) * 2)
 
 
-def draw_rock(canvas: Canvas, centre: Vector2, radius: float, variant: int, time_s: float) -> None:
-    draw_kind(canvas, centre, radius, AsteroidKind.ROCK, time_s, variant)
-
-
 def draw_kind(
     canvas: Canvas, centre: Vector2, radius: float, kind: AsteroidKind, time_s: float, variant: int = 0
 ) -> None:

@@ -26,6 +26,9 @@ NOT_ME = "not me"
 """The answer of an offer by which the player says that they are someone else. No score of theirs is then kept."""
 MOST_COLUMNS = 6
 
+Asides = dict[tuple[str, Icon], Callable[[], Script[bool]]]
+"""Buttons that lead back to the results, unless what they call gives True."""
+
 
 @dataclass(frozen=True)
 class Played:
@@ -57,11 +60,6 @@ class Turn:
         self._first_rank = 0
         self._is_saved = True
         self._player: int | None = None
-
-    @property
-    def is_there(self) -> bool:
-        """Whether the latest round's player is still in front of a source that still runs."""
-        return not (self._station.dialogue.has_left(self._player) or self._station.source.exhausted)
 
     def play(self, opening: RoundScore | None, greeting: tuple[str, str] | None, offers: Options) -> Script[Any]:
         """Play a round. Gives the answer of one of the ``offers`` if that was chosen in a pause, and else None.
@@ -115,7 +113,24 @@ class Turn:
         yield from self._station.do(self._people.set_preferences, self.person.id, on_scoreboard=not self.is_named)
         self.is_named = not self.is_named
 
-    def results_page(self) -> Page:
+    def show_results(self, offers: Options, asides: Asides) -> Script[Any]:
+        """Gives True to play again, the answer of one of the ``offers``, or nothing true once the turn is over."""
+        station = self._station
+        choice = partial(station.dialogue.choice, row="next")
+        choices = (
+            choice(_("Play again"), True, icon=Icon.PLAY),
+            choice(_("Best scores"), self._show_scoreboard, icon=Icon.COUNTS),
+            choice(_("Done"), False, icon=Icon.BACK),
+        )
+        while not (station.dialogue.has_left(self._player) or station.source.exhausted):
+            answer = yield from station.ask(replace(self._results_page(), choices=choices), {**asides, **offers})
+            if answer not in (self._show_scoreboard, *asides.values()):
+                return answer
+            if (yield from answer()):
+                break
+        return None
+
+    def _results_page(self) -> Page:
         """Only a round that went well is celebrated."""
         assert self.last is not None
         game, score, to_beat = self.last, self.last.score, self._best_to_beat
@@ -135,7 +150,7 @@ class Turn:
         mood = Mood.GREETING if is_best or game.is_won else Mood.PLAIN
         return Page(points_text(score.points), text, mood=mood, card=card)
 
-    def show_scoreboard(self) -> Script[None]:
+    def _show_scoreboard(self) -> Script[None]:
         """The highest bests of this play mode, and the player's own wherever it comes."""
         station, own_id = self._station, self.person and self.person.id
         standings = yield from station.do(self._people.standings, self.mode.key)
@@ -185,25 +200,22 @@ def play_rounds(
     "That's me", which calls it. ``on_my_data`` is such a button too, and says whether the person is now erased.
     """
     turn, offers = Turn(station, person, _("Guest")), offers or {}
+    asides: Asides = {}
+
+    def confirm() -> Script[bool]:
+        assert on_confirm is not None
+        del asides[_("That's me"), Icon.YES]
+        yield from on_confirm()
+        return False
+
+    if on_confirm:
+        asides[_("That's me"), Icon.YES] = confirm
+    if on_my_data:
+        asides[_("My data"), Icon.DATA] = on_my_data
     answer: Any = True
     while answer is True:
-        answer = yield from turn.play(opening, greeting, offers)
+        answer = (yield from turn.play(opening, greeting, offers)) or (yield from turn.show_results(offers, asides))
         opening = greeting = None
-        while answer is None and turn.is_there:
-            choice = partial(station.dialogue.choice, row="next")
-            choices = (
-                choice(_("Play again"), True, icon=Icon.PLAY),
-                choice(_("Best scores"), turn.show_scoreboard, icon=Icon.COUNTS),
-                choice(_("Done"), False, icon=Icon.BACK),
-            )
-            options = {(_("That's me"), Icon.YES): on_confirm, **offers} if on_confirm else offers
-            options = {**options, (_("My data"), Icon.DATA): on_my_data} if on_my_data else options
-            answer = (yield from station.ask(replace(turn.results_page(), choices=choices), options)) or False
-            if on_my_data and answer is on_my_data:
-                answer = False if (yield from answer()) else None
-            elif answer in (turn.show_scoreboard, on_confirm):
-                yield from answer()
-                answer, on_confirm = None, None if answer is on_confirm else on_confirm
     if answer == NOT_ME:
         yield from turn.undo()
     return Played(answer or None, turn.points, turn.mode, turn.difficulty)
