@@ -4,7 +4,8 @@ import json
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -18,7 +19,6 @@ from pydantic import (
     PrivateAttr,
     ValidationError,
     field_validator,
-    model_validator,
 )
 
 from cuedid_game.errors import CuedIdError
@@ -283,20 +283,24 @@ class Protocol(Document):
     schedule: Schedule = Field(default_factory=Schedule)
     condition: tuple[Condition, ...] = ()
 
-    @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
-        names = [condition.name.casefold() for condition in self.condition]
-        if twice := [name for name in names if names.count(name) > 1]:
-            raise ValueError(f"condition: the name {twice[0]!r} is used more than once")
+    @classmethod
+    def from_toml(cls, text: str, origin: str) -> Self:
+        """Also refuse settings that contradict each other. A stamp may, once a condition is applied."""
+        protocol = super().from_toml(text, origin)
+        if faults := "".join(f"\n  {fault}" for fault in protocol._contradictions()):
+            raise CuedIdError(f"{origin} cannot be used:{faults}")
+        return protocol
+
+    def _contradictions(self) -> Iterator[str]:
+        names = Counter(condition.name.casefold() for condition in self.condition)
+        yield from (f"condition: the name {name!r} is used more than once" for name in names if names[name] > 1)
         longest_gap = max((later - earlier for earlier, later in pairwise(self.schedule.days)), default=0)
         if self.expire_after_days is not None and self.expire_after_days <= longest_gap:
-            raise ValueError(f"expire_after_days: people would be erased between visits {longest_gap} days apart")
+            yield f"expire_after_days: people would be erased between visits {longest_gap} days apart"
         used = [self.under(name).identification for name in names] or [self.identification]
-        if (limbs := [one for one in used if one.response_types == "limb"]) and not any(
-            one.method == "paper" for one in limbs
-        ):
-            raise ValueError("response_types: 'limb' belongs to the paper's method, so set method = 'paper' too")
-        return self
+        methods = {settings.method for settings in used if settings.response_types == "limb"}
+        if methods and "paper" not in methods:
+            yield "response_types: 'limb' belongs to the paper's method, so set method = 'paper' too"
 
     @property
     def has_own_consent(self) -> bool:

@@ -60,6 +60,11 @@ def test_a_condition_changes_only_what_it_states():
         protocol.under("legs")
 
 
+def test_a_stamp_reads_back_whatever_was_applied_to_it():
+    stamp = read('[identification]\nmethod = "paper"\nresponse_types = "limb"').with_method("cuedid")
+    assert Protocol.model_validate_json(stamp.model_dump_json()) == stamp
+
+
 def test_a_visit_may_be_a_little_early_and_as_late_as_the_next_allows():
     schedule = Schedule(days=(30, 1, 7))
     days = {0: 0, 1: 1, 4: 1, 5: 7, 27: 7, 28: 30, 400: 30}
