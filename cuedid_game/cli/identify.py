@@ -43,6 +43,7 @@ def identify(
     if files and truth:
         raise CuedIdError("Files are scored and not stored, so --truth has no use. `cuedid import` stores them.")
     facts = _judge_files(launch, files) if files else _play(launch, source, consent, truth)
+    launch.add_note(facts["session"])
     launch.emit(facts, f"{describe(facts)} {_whereabouts(facts)}")
     if "error" in facts:
         raise typer.Exit(1)
@@ -62,13 +63,14 @@ def verify(
     files = _recordings(files, source)
     facts = _judge_files(launch, files, person.id) if files else _play(launch, source, consent, claim=person.id)
     facts |= {"claim": person.name, "verified": facts["outcome"] == "known"}
+    launch.add_note(facts["session"])
     launch.emit(facts, f"{describe(facts)} {_whereabouts(facts)}")
     if not facts["verified"]:
         raise typer.Exit(1)
 
 
 @commands.command()
-@launching(without=("condition", "date", "posture", "arms", "slow", "operator", "json_lines", "mqtt"))
+@launching(without=("condition", "date", "note", "posture", "arms", "slow", "operator", "json_lines", "mqtt"))
 def replay(
     launch: Launch,
     session: Annotated[str, typer.Argument(help="A session's id or number, a session file or a skeleton table.")],

@@ -43,7 +43,7 @@ MuteOption = Annotated[bool, typer.Option("--mute", help="Play no sound.")]
 DateOption = Annotated[
     datetime | None, option("--date", "YYYY-MM-DD", "The day of a simulated visit.", formats=["%Y-%m-%d"])
 ]
-GAME_OPTIONS = ("posture", "arms", "slow", "method", "condition", "date")
+GAME_OPTIONS = ("posture", "arms", "slow", "method", "condition", "date", "note")
 """The options of `Launch` that mean nothing without a cued game."""
 
 
@@ -56,6 +56,7 @@ class Launch:
     method: MethodOption = None
     condition: ConditionOption = None
     date: DateOption = None
+    note: Annotated[str | None, option("--note", "TEXT", "A note to keep with the session.")] = None
     posture: PostureOption = "standing"
     arms: Annotated[Literal["both", "left", "right"], typer.Option(help="The arms to play with.")] = "both"
     slow: Annotated[bool, typer.Option("--slow", help="Slower asteroids.")] = False
@@ -73,7 +74,9 @@ class Launch:
         from cuedid_game.app.station import Orders, Station
         from cuedid_game.app.study import read_study
         from cuedid_game.game.protocol import PlayMode
+        from cuedid_game.storage.people import clean_text
 
+        clean_text(self.note or "", "note")  # refused now, and not after the game
         store = open_store(self.data)
         study = read_study(self.protocol, store.folder, self.method)
         study.protocol.check_loaded()
@@ -121,6 +124,12 @@ class Launch:
         if not (spec and self.date and "day" in spec.adapter.options.model_fields):
             return source
         return str(replace(spec, options={"day": str(self.date.toordinal())} | dict(spec.options)))
+
+    def add_note(self, session_id: str | None) -> None:
+        if self.note and session_id:
+            open_store(self.data).sessions.set_note(session_id, self.note)
+        elif self.note:
+            tell("Warning: no session was kept, so neither was the note.")
 
     def emit(self, facts: Any, text: str) -> None:
         """Print the result. Standard output is the events' alone while they are asked for."""

@@ -23,7 +23,7 @@ NewOption = Annotated[bool, typer.Option("--new", help="A new person, even if th
 AnnounceOption = Annotated[bool, typer.Option("--announce", help="They agreed to be named to other programs (MQTT).")]
 
 
-@launching(without=("headless", "date"))
+@launching(without=("headless", "date", "note"))
 def game(
     launch: Launch,
     context: typer.Context,
@@ -105,6 +105,7 @@ def enroll(
         raise CuedIdError(
             f"{enrolled.person.name} hit no asteroid, so nothing was learnt. `cuedid doctor` checks the set-up."
         )
+    launch.add_note(enrolled.session.header.id)
     sharing = {"on_scoreboard": scoreboard, "named_to_programs": announce}
     report_admission(launch, enrolled.admitted, _facts(enrolled), _summary(enrolled), sharing)
 

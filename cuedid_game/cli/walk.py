@@ -93,7 +93,7 @@ def enroll(
     from cuedid_game.sources.registry import Spec
     from cuedid_game.storage.people import clean_name
 
-    consent_by, joining = consent_giver(consent, guardian), Joining.NEW if new else None
+    consent_by, joining = consent_giver(consent, guardian), Joining.NEW if new else Joining.ADD
     if source and (spec := Spec.parse(source)).adapter.kind == "simulated" and "," in spec.detail:
         raise CuedIdError("One person enrols at a time. Give one seed, as in sim:1.")
     flow = partial(enrol_walk, name=clean_name(name), consent_by=consent_by, joining=joining, body=body, unasked=yes)

@@ -216,7 +216,10 @@ def test_a_full_disk_costs_the_recording_and_not_the_verdict(cuedid, family, mon
 def test_a_dated_visit_plays_its_condition_and_a_full_set(cuedid, tmp_path):
     protocol = '[schedule]\ndays = [0, 7]\n[[condition]]\nname = "chance"\nstrategy = "random"\n'
     (tmp_path / "protocol.toml").write_text(protocol + '[[condition]]\nname = "gain"\n')
-    cuedid("enroll", "Ada", "--consent", "--source", "sim:1", "--date", "2026-03-01")
+    cuedid("enroll", "Ada", "--consent", "--source", "sim:1", "--date", "2026-03-01", "--note", "Sore knee")
     visit = cuedid("identify", "--truth", "Ada", "--source", "sim:1", "--date", "2026-03-08", "--condition", "gain")
     assert visit["condition"] == "gain" and visit["verdict_after"] <= 7 and len(set(visit["cues"])) == 15
-    assert [info.day for info in Store(tmp_path).sessions.all()] == ["2026-03-01", "2026-03-08"]
+    assert [(info.day, info.note) for info in Store(tmp_path).sessions.all()] == [
+        ("2026-03-01", "Sore knee"),
+        ("2026-03-08", None),
+    ]

@@ -23,8 +23,8 @@ SAME_PERSON_S = 30.0
 MOST_NAMESAKES = 4
 TOLD_S = 1.0
 SHARING = {
-    "on_scoreboard": N_("Show my name on the scoreboard"),
-    "named_to_programs": N_("Tell other programs my name"),
+    "on_scoreboard": (N_("Show my name on the scoreboard"), Icon.COUNTS),
+    "named_to_programs": (N_("Tell other programs my name"), Icon.SENSOR),
 }
 
 
@@ -176,8 +176,10 @@ def offer_sharing(
     people, keys = station.store.people, [key for key in SHARING if scoreboard or key != "on_scoreboard"]
     while True:
         preferences = yield from station.do(people.preferences, person.id)
-        states = {key: getattr(preferences, key) for key in keys}
-        switches = [station.dialogue.choice(_(SHARING[key]), {key: not on}, on) for key, on in states.items()]
+        switches = []
+        for key in keys:
+            (label, icon), is_on = SHARING[key], bool(getattr(preferences, key))
+            switches.append(station.dialogue.choice(_(label), {key: not is_on}, is_on, icon=icon))
         answer = yield from station.ask(replace(page, choices=(*switches, *page.choices)), options, seconds=seconds)
         if not isinstance(answer, dict):
             return answer

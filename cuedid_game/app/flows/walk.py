@@ -122,7 +122,7 @@ class Watcher:
                     self._keep_up()
                     yield
                 self._runs.close()
-                while self._labeller.expects_more:
+                while self._labeller.expects_more and not self._gone_back:
                     yield next(labelling)
                 next(labelling)
                 self._labeller.give_up(lambda number: True)
