@@ -20,7 +20,7 @@ from cuedid_game.app.models import Models
 from cuedid_game.app.recordings import judge
 from cuedid_game.app.texts import N_
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import IdentificationSettings
+from cuedid_game.game.protocol import BUILT_IN_CONSENTS, IdentificationSettings
 from cuedid_game.game.records import Purpose, Session
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.storage.people import SHORT_ID, Consent, Person, clean_name
@@ -124,7 +124,7 @@ class Admission:
         self.name = self.person.name if self.person else clean_name(name)
         self.is_newcomer = self.person is None
         # Anyone can type a name, so an earlier consent under that name counts only on an operator's word.
-        self.needs_consent = not (self.person and vouched and store.people.has_consented(self.person.id, wording))
+        self.needs_consent = not (self.person and vouched and _has_consented(store, self.person, wording))
 
     def agree(self, guardian: bool = False) -> None:
         """Note that they have consented just now."""
@@ -268,6 +268,12 @@ def review(store: Store, models: Models, session_id: str) -> Admitted:
     person_id = store.sessions.info(session_id).person
     assert person_id is not None
     return Admission(store, models, "", person_id, vouched=True).settle(store.recordings.load(session_id))
+
+
+def _has_consented(store: Store, person: Person, wording: str) -> bool:
+    """Whether they agreed to these words. The game's own words count in each of their editions."""
+    editions = BUILT_IN_CONSENTS if wording in BUILT_IN_CONSENTS else [wording]
+    return any(store.people.has_consented(person.id, edition) for edition in editions)
 
 
 def _is_whole(session: Session) -> bool:

@@ -103,6 +103,8 @@ _RECORDING = (
     "No picture or sound is recorded. The recordings stay on this computer, and you can have them erased at any time."
 )
 CONSENT = _RECORDING + ' To see or erase them, play until you are recognised and choose "My data", or ask the operator.'
+BUILT_IN_CONSENTS = (CONSENT, _RECORDING)
+"""Both ask for the same thing. The second is the wording of 0.1.0, which does not say how to erase."""
 
 
 class Posture(StrEnum):
@@ -305,7 +307,7 @@ class Protocol(Document):
     @property
     def has_own_consent(self) -> bool:
         """Whether a study wrote its own wording. A protocol that was saved by 0.1.0 spells out that release's."""
-        return self.consent not in (CONSENT, _RECORDING)
+        return self.consent not in BUILT_IN_CONSENTS
 
     @property
     def records_full_sets(self) -> bool:

@@ -4,10 +4,10 @@ from uuid import uuid4
 import pytest
 
 from cuedid_game.app import admission as admissions
-from cuedid_game.app.admission import Admission
+from cuedid_game.app.admission import Admission, consent_now
 from cuedid_game.app.models import Models
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import CONSENT, IdentificationSettings
+from cuedid_game.game.protocol import BUILT_IN_CONSENTS, CONSENT, IdentificationSettings
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.store import Store
@@ -95,3 +95,9 @@ def test_nothing_is_stored_without_consent_and_an_earlier_one_needs_an_operator(
         with pytest.raises(CuedIdError, match="has not agreed"):
             Admission(store, models, wording, name, vouched=vouched).admit([played(ADA, day=1)])
     assert (len(store.people.all()), store.sessions.count()) == (3, 3)
+
+
+def test_consent_to_the_first_releases_wording_still_holds(tmp_path):
+    store = Store(tmp_path)
+    store.people.add("Ada", consent_now(BUILT_IN_CONSENTS[-1]))
+    assert not Admission(store, Models(store, IdentificationSettings()), CONSENT, "Ada", vouched=True).needs_consent
