@@ -4,6 +4,7 @@ Either hand, raised beside its shoulder, steers a cursor. A zone that scales wit
 bent arm's reach covers all of the page, so a child, a seated player or one with a single arm reaches every button.
 """
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from cuedid_game.ui.body import apparent_height
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.pictures import draw_icon
 from cuedid_game.ui.text import LINE_HEIGHT
-from cuedid_game.ui.theme import BLUE, CYAN, GOLD, NAVY, NIGHT, SLATE, WHITE, easing, mix
+from cuedid_game.ui.theme import BLUE, CYAN, GOLD, MIST, NAVY, NIGHT, SLATE, WHITE, easing, mix
 
 DWELL_S = 1.3
 Row = Sequence[Choice]
@@ -63,7 +64,8 @@ def in_rows(choices: Sequence[Choice], most_rows: int) -> list[Row]:
     for n_across in range(1, 5):
         rows: list[Row] = []
         for name, group in groups:
-            step = max(n_across, 4) if name else n_across
+            n_rows = math.ceil(len(group) / (4 if name else n_across))
+            step = math.ceil(len(group) / n_rows)
             rows += [group[start : start + step] for start in range(0, len(group), step)]
         if len(rows) <= most_rows:
             break
@@ -135,10 +137,10 @@ def _room(button: Button) -> tuple[float, float]:
 
 
 def _draw_button(canvas: Canvas, button: Button, size: float, is_lit: bool) -> None:
-    """A lit button is larger and brighter. A switch that is on is filled and ticked."""
+    """A lit button is larger and brighter. A switch that is on is filled and ticked, and one that is off is ringed."""
     choice, rect = button.choice, button.rect
     radius = min(26.0, rect.height / 4)
-    fill = CYAN if choice.selected else mix(NAVY, BLUE, 0.7 if is_lit else 0.14)
+    fill = CYAN if choice.selected else mix(NAVY, BLUE, 0.7 if is_lit else 0.42 if choice.icon == Icon.PLAY else 0.14)
     edge = WHITE if is_lit else SLATE if choice.selected is False else mix(CYAN, BLUE, 0.5)
     canvas.card(rect.inflate(radius / 2, radius / 2) if is_lit else rect, fill, edge, radius)
     if choice.countdown:
@@ -153,10 +155,13 @@ def _draw_button(canvas: Canvas, button: Button, size: float, is_lit: bool) -> N
         draw_icon(canvas, choice.icon, at, icon, NIGHT if choice.selected else None)
         centre += along * (icon + gap + 6 * along.y) / 2
     canvas.place(words, center=centre)
+    badge = (rect.right - radius * 0.5, rect.top + radius * 0.5)
     if choice.selected:
-        badge = (rect.right - radius * 0.5, rect.top + radius * 0.5)
         canvas.disc(badge, radius * 0.95, WHITE)
         canvas.tick(badge, radius * 0.6, NIGHT)
+    elif choice.selected is not None:
+        canvas.disc(badge, radius * 0.7, NAVY)
+        canvas.ring(badge, radius * 0.7, MIST, 3)
 
 
 class HandCursor:

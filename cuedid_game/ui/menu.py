@@ -26,9 +26,12 @@ _MARGIN = 64
 _WIDEST = 1180
 _GAP = 22
 _PITCH = (116, 156)  # The least and the most height of a row of buttons.
+_LETTERS_ACROSS = 44
+_KEY_PITCH = 100
 _KEY_DWELL_S = 0.8
-_EMBLEM_HEIGHTS = {Mood.ATTRACT: 300, Mood.TROUBLE: 130}
-FACT_HEIGHT = 64
+_LEAST_EXHIBITED = 0.65  # Words squeeze an exhibit to this share of its height before they shrink themselves.
+_EMBLEM_HEIGHTS = {Mood.ATTRACT: 280, Mood.TROUBLE: 130}
+_FACT_HEIGHT = 64
 GUARD_S = 0.35  # The second half of a double click must not answer the next page.
 _ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, -1), pygame.K_DOWN: (0, 1)}
 
@@ -56,18 +59,18 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
     field_height = 124 if page.on_name else 0
     gap = 1.5 * _GAP if page.choices and not page.on_name else 0
     room = column.height - emblem_height - field_height - gap
-    # An exhibit leaves room for a title, a little text, and the buttons in as few rows as will do.
-    least = 120 + 90 * bool(page.text) + len(in_rows(page.choices, 1)) * _PITCH[0]
-    exhibit_height = max(0.0, min(_exhibit_height(page), room - least))
-    room -= exhibit_height
+    wish = _exhibit_height(page)
     # The words get the room that they would like, as long as the buttons stay large enough to hold a hand on.
     pictures = _typeset(canvas, page, column.width, room)
     spare = room - sum(_heights(canvas, pictures))
-    most_rows = min(max(int(spare / _PITCH[0]), 1 if exhibit_height else 2), 4)
+    is_wordy = sum(len(choice.label) for choice in page.choices) > _LETTERS_ACROSS
+    most_rows = 1 + is_wordy if wish else min(max(int(spare / _PITCH[0]), 2), 4)
     rows = entry.keys(page) if page.on_name else in_rows(page.choices, most_rows)
-    buttons_height = min(max(spare, len(rows) * _PITCH[0]), len(rows) * _PITCH[1], room * 0.85)
-    if buttons_height > spare:
-        pictures = _typeset(canvas, page, column.width, room - buttons_height)
+    least = len(rows) * (_KEY_PITCH if page.on_name else _PITCH[0])
+    exhibit_height = min(wish, max(spare - least, _LEAST_EXHIBITED * wish))
+    buttons_height = min(max(spare - exhibit_height, least), len(rows) * _PITCH[1], room * 0.85)
+    if exhibit_height + buttons_height > spare:
+        pictures = _typeset(canvas, page, column.width, room - exhibit_height - buttons_height)
 
     heights = [emblem_height, *_heights(canvas, pictures), exhibit_height, field_height, gap, buttons_height]
     top = column.centery - sum(heights) / 2
@@ -88,7 +91,7 @@ def _exhibit_height(page: Page) -> float:
         return 600
     if len(page.steps) == 1:
         return 220
-    return 440 if page.steps or page.card else FACT_HEIGHT * len(page.facts)
+    return 440 if page.steps or page.card else min(_FACT_HEIGHT * len(page.facts), 600)
 
 
 def _divide(screen: FRect, page: Page, with_player: bool) -> tuple[FRect, FRect]:

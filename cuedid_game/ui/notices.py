@@ -16,7 +16,7 @@ from cuedid_game.ui.theme import CYAN, NAVY, SLATE, WHITE
 _PADDING = 34
 _LABEL_HEIGHT = 76
 _LABEL_GAP = 10
-_UNDER_NOTICE = 170  # Labels stay below a notice of one line.
+_UNDER_NOTICE = GUIDE_SIZE + 64  # Labels stay below any notice.
 
 
 def draw_notice(canvas: Canvas, notice: Notice, with_hud: bool, shown: float, now_s: float) -> None:

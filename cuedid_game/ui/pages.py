@@ -69,14 +69,12 @@ def _hint(menu: Menu, view: View) -> str:
 
 
 def _draw_exhibit(canvas: Canvas, area: FRect, page: Page, age_s: float) -> None:
-    if area.height < 40:
-        return
     if page.picture is not None:
         _draw_camera(canvas, area.inflate(0, -16), page.picture)
     elif page.steps:
         _draw_steps(canvas, area.inflate(0, -16), page.steps, age_s)
     elif page.facts:
-        _draw_facts(canvas, area, page.facts)
+        _draw_facts(canvas, area.inflate(0, -16), page.facts)
 
 
 def _draw_camera(canvas: Canvas, area: FRect, picture: np.ndarray) -> None:

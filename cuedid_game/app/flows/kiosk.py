@@ -78,7 +78,7 @@ def _connect(station: Station, connector: Connector, spec: str | None = None) ->
 
 def _tell_trouble(station: Station, title: str, error: CuedIdError) -> Script[None]:
     station.dialogue.stir()
-    yield from station.ask(Page(title, str(error), mood=Mood.TROUBLE), seconds=TROUBLE_S)
+    yield from station.ask(Page(title, _(str(error)), mood=Mood.TROUBLE), seconds=TROUBLE_S)
 
 
 # While nobody plays.
