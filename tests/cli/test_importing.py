@@ -253,6 +253,7 @@ def test_one_persons_two_dates_are_two_visits_with_their_conditions(store, tmp_p
     run(store, "import", path, *AS_ADA, "--date-order", "dmy")
     visits = [(str(info.day), info.condition) for info in store.sessions.all()]
     assert visits == [("2024-02-03", "shod"), ("2024-02-04", "barefoot")]
+    assert run(store, "replay", path, "--headless").exit_code == 0
 
 
 def test_a_table_that_names_people_can_be_taken_in_without_enrolling_them(store, tmp_path):

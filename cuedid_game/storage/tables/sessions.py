@@ -20,15 +20,17 @@ PIECE_S = 3.0
 
 
 def make_sessions(recording: Recording, filing: Filing, saved: datetime) -> list[Session]:
-    """A session for each chosen body, day and condition, with a trial for each response.
-
-    ``saved`` stands in for a date where neither the user nor the recording gives one.
-    """
-    return [session for sessions in sessions_by_owner(recording, filing, saved).values() for session in sessions]
+    """One session for each chosen body, whatever its days and conditions."""
+    plain = replace(recording, takes=tuple(replace(take, labels={}) for take in recording.takes))
+    owners = sessions_by_owner(plain, replace(filing, started=filing.started or recording.started or saved), saved)
+    return [session for (session,) in owners.values()]
 
 
 def sessions_by_owner(recording: Recording, filing: Filing, saved: datetime) -> dict[str, list[Session]]:
-    """The same, under the name of each body, or ``by_person`` of each person. Each one's are in order of time."""
+    """For each chosen body or person, a session for each day and condition, with a trial for each response.
+
+    ``saved`` stands in for a date where neither the user nor the recording gives one.
+    """
     chosen = set() if EVERY_BODY in filing.bodies else set(filing.bodies)
     if unknown := chosen - set(recording.bodies):
         raise CuedIdError(f"it has no body {min(unknown)!r}. `cuedid inspect` lists its bodies.")
