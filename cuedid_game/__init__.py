@@ -9,10 +9,25 @@ if TYPE_CHECKING:
     from cuedid_game.recognition.recognizer import Recognizer
     from cuedid_game.recognition.walk.recognizer import WalkRecognizer
     from cuedid_game.skeleton import Clip, Hit, Limb
+    from cuedid_game.sources.simulated.player import SimulatedPlayer
+    from cuedid_game.sources.simulated.sensor import Sensor
+    from cuedid_game.sources.source import Scene
     from cuedid_game.storage.tables.reader import read_recording
 
 __version__ = "0.2.0"
-__all__ = ["Clip", "CuedIdError", "Hit", "Limb", "Recognizer", "WalkRecognizer", "evaluate", "read_recording"]
+__all__ = [
+    "Clip",
+    "CuedIdError",
+    "Hit",
+    "Limb",
+    "Recognizer",
+    "Scene",
+    "Sensor",
+    "SimulatedPlayer",
+    "WalkRecognizer",
+    "evaluate",
+    "read_recording",
+]
 
 # Loaded on first use, so that the command line starts without numpy or scikit-learn.
 _HOMES = {
@@ -20,6 +35,9 @@ _HOMES = {
     "CuedIdError": "errors",
     "Hit": "skeleton",
     "Limb": "skeleton",
+    "Scene": "sources.source",
+    "Sensor": "sources.simulated.sensor",
+    "SimulatedPlayer": "sources.simulated.player",
     "Recognizer": "recognition.recognizer",
     "WalkRecognizer": "recognition.walk.recognizer",
     "evaluate": "evaluation.study.evaluate",

@@ -41,7 +41,7 @@ class Models:
     def _fit(
         self, kind: SourceKind, walks: bool, without: Collection[str], method: Any, settings: IdentificationSettings
     ) -> Any:
-        from cuedid_game import Recognizer, WalkRecognizer
+        from cuedid_game import WalkRecognizer
 
         gallery = self._store.galleries.walks(kind) if walks else self._store.galleries.responses(kind)
         rows = [row for row, session in enumerate(gallery.sessions) if session not in without]
@@ -52,5 +52,4 @@ class Models:
         rule = settings.false_accept_rate, settings.threshold
         if walks:
             return WalkRecognizer(method or "cuedid", *rule).fit(clips, people)
-        method = settings.method if method is None else method
-        return Recognizer(method, settings.evidence, *rule, None).fit(clips, people, cues, visits)
+        return settings.recognizer().fit(clips, people, cues, visits)
