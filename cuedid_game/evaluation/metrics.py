@@ -144,7 +144,7 @@ def difference(measure: str, values: dict[str, pd.Series], of: str, against: str
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:
-    """Of each entry against the rest of its row, to four decimals. Exact also where a probability rounds to 1."""
+    """Of each entry against the rest of its row, to four decimals. Exact also where a probability folds to 1."""
     is_best = probabilities.argmax(axis=-1)[..., None] == np.arange(probabilities.shape[-1])
     rest = np.where(is_best, probabilities.sum(axis=-1, where=~is_best, keepdims=True), 1 - probabilities)
     with np.errstate(divide="ignore"):

@@ -51,10 +51,10 @@ class Play:
 
 
 @dataclass(frozen=True)
-class Round:
+class Fold:
     """One fit. If ``scored``, every probe of an enrolled person is also scored on its own.
 
-    Rounds with consecutive seeds take a person's visits in turn. ``gallery`` is a label for the games.
+    Folds with consecutive seeds take a person's visits in turn. ``gallery`` is a label for the games.
     """
 
     split: Split
@@ -65,7 +65,7 @@ class Round:
 
 
 @dataclass(frozen=True)
-class Game:
+class GameResult:
     """One identification. The curves have an entry for each response that was played.
 
     Attributes
@@ -110,7 +110,7 @@ class Results:
     scores
         The same rows, with a column for each enrolled person: the log odds that it is them.
     games
-        A row for each `Game`.
+        A row for each `GameResult`.
     ran
         What the fitted models said of themselves.
     """
@@ -141,9 +141,9 @@ class _Sitting(NamedTuple):
 
 
 class _Task(NamedTuple):
-    """A round with only the clips that it needs, since they travel to another process."""
+    """A fold with only the clips that it needs, since they travel to another process."""
 
-    round: Round
+    fold: Fold
     gallery: Dataset
     rows: np.ndarray
     probes: Dataset
@@ -153,7 +153,7 @@ class _Task(NamedTuple):
 def run(
     methods: Mapping[str, Any],
     dataset: Dataset,
-    rounds: Iterable[Round],
+    folds: Iterable[Fold],
     *,
     change: Callable[[Clip], Clip] | None = None,
     action_known: bool = True,
@@ -165,14 +165,14 @@ def run(
     ``change`` is applied to every probe, and never to the gallery. Unless ``action_known``, no method is told which
     cue a probe answers. ``jobs`` and ``progress`` are those of `run_all`.
     """
-    rounds, probed = list(rounds), dataset
+    folds, probed = list(folds), dataset
     if change:
-        rows = {row for each in rounds for row in each.split.probes.tolist()}
+        rows = {row for each in folds for row in each.split.probes.tolist()}
         probed = replace(dataset, clips=[change(clip) if k in rows else clip for k, clip in enumerate(dataset.clips)])
-    tasks = [_task(each, dataset, probed) for each in rounds]
+    tasks = [_task(each, dataset, probed) for each in folds]
     if len(tasks) > effective_n_jobs(jobs) > 1:
         _describe_once(methods, tasks)
-    parts = run_all(partial(_run_round, methods, action_known), tasks, jobs, progress)
+    parts = run_all(partial(_run_fold, methods, action_known), tasks, jobs, progress)
     return {name: Results.join([part[name] for part in parts]) for name in methods}
 
 
@@ -191,16 +191,16 @@ def _call(function: Callable[..., Any], *arguments: Any, **labels: Any) -> Any:
     return function(*arguments, **{name: value for name, value in labels.items() if name in taken})
 
 
-def _task(round_: Round, dataset: Dataset, probed: Dataset) -> _Task:
-    gallery, probes = dataset.take(round_.split.enrolled), round_.split.probes
-    rows = probes[np.isin(dataset.people[probes], gallery.people) & round_.scored]
-    sittings = [(play, each) for play in round_.plays for each in _draw(probed, round_, play, set(gallery.people))]
-    return _Task(round_, gallery, rows, probed.take(rows), sittings)
+def _task(fold: Fold, dataset: Dataset, probed: Dataset) -> _Task:
+    gallery, probes = dataset.take(fold.split.enrolled), fold.split.probes
+    rows = probes[np.isin(dataset.people[probes], gallery.people) & fold.scored]
+    sittings = [(play, each) for play in fold.plays for each in _draw(probed, fold, play, set(gallery.people))]
+    return _Task(fold, gallery, rows, probed.take(rows), sittings)
 
 
-def _draw(dataset: Dataset, round_: Round, play: Play, enrolled: set[str]) -> Iterator[_Sitting]:
+def _draw(dataset: Dataset, fold: Fold, play: Play, enrolled: set[str]) -> Iterator[_Sitting]:
     """A game keeps to one visit, unless each visit holds a single cue of several, as in MSRC-12."""
-    rng, probes = np.random.default_rng(round_.seed), round_.split.probes
+    rng, probes = np.random.default_rng(fold.seed), fold.split.probes
     by_visit = len(set(zip(dataset.visits[probes], dataset.cues[probes], strict=True))) > len(
         set(dataset.visits[probes])
     )
@@ -209,14 +209,14 @@ def _draw(dataset: Dataset, round_: Round, play: Play, enrolled: set[str]) -> It
         person, visits = str(dataset.people[rows[0]]), group_rows(rows, dataset.visits) if by_visit else [rows]
         n_games = play.n_games if person in enrolled or play.n_stranger_games is None else play.n_stranger_games
         for turn in range(n_games):
-            drawn = rng.permutation(visits[(place + round_.seed * n_games + turn) % len(visits)])
+            drawn = rng.permutation(visits[(place + fold.seed * n_games + turn) % len(visits)])
             drawn = np.concatenate([each[: play.max_cues] for each in group_rows(drawn, dataset.cues)])
             clips = [dataset.clips[row] for row in drawn]
             yield _Sitting(person, drawn, dataset.cues[drawn].tolist(), clips, int(rng.integers(2**32)))
 
 
 def _describe_once(methods: Mapping[str, Any], tasks: Sequence[_Task]) -> None:
-    """Leave each method's features on the clips that several rounds use, so that they travel ready made."""
+    """Leave each method's features on the clips that several folds use, so that they travel ready made."""
     uses: dict[Clip, list[str]] = defaultdict(list)
     for part in (part for task in tasks for part in (task.gallery, task.probes)):
         for clip, cue in zip(part.clips, part.cues.tolist(), strict=True):
@@ -227,15 +227,15 @@ def _describe_once(methods: Mapping[str, Any], tasks: Sequence[_Task]) -> None:
         _call(model.predict_proba, list(shared), cues=list(shared.values()))
 
 
-def _run_round(methods: Mapping[str, Any], action_known: bool, task: _Task) -> dict[str, Results]:
+def _run_fold(methods: Mapping[str, Any], action_known: bool, task: _Task) -> dict[str, Results]:
     results = {}
     for name, method in methods.items():
         model = enrol(method, task.gallery)
         sittings = task.sittings if hasattr(model, "start") else []
-        games = [vars(_play(model, task.round, *each, action_known)) for each in sittings]
+        games = [vars(_play(model, task.fold, *each, action_known)) for each in sittings]
         results[name] = Results(
             *_score(model, task, action_known),
-            pd.DataFrame(games, columns=[field.name for field in fields(Game)]),
+            pd.DataFrame(games, columns=[field.name for field in fields(GameResult)]),
             (model.describe() if hasattr(model, "describe") else repr(method),),
         )
     return results
@@ -248,7 +248,7 @@ def _score(model: Any, task: _Task, action_known: bool) -> tuple[pd.DataFrame, p
         probabilities = _call(model.predict_proba, probes.clips, cues=probes.cues.tolist() if action_known else None)
     truth = pd.Index(people).get_indexer(probes.people)
     columns = {
-        "split": task.round.seed,
+        "split": task.fold.seed,
         "clip": task.rows,
         "person": probes.people,
         "predicted": people[probabilities.argmax(axis=1)],
@@ -259,7 +259,7 @@ def _score(model: Any, task: _Task, action_known: bool) -> tuple[pd.DataFrame, p
     return pd.DataFrame(columns), pd.DataFrame(log_odds(probabilities), columns=people)
 
 
-def _play(model: Any, round_: Round, play: Play, sitting: _Sitting, action_known: bool) -> Game:
+def _play(model: Any, fold: Fold, play: Play, sitting: _Sitting, action_known: bool) -> GameResult:
     person, people = sitting.person, model.classes_.tolist()
     is_stranger, claim = person not in people, None
     if play.claims:
@@ -283,8 +283,8 @@ def _play(model: Any, round_: Round, play: Play, sitting: _Sitting, action_known
     # Whoever is told that they are a stranger plays no further.
     peak = odds[: len(used) if verdict and verdict.outcome == Outcome.STRANGER else None].argmax()
     rows = tuple(sitting.rows[used].tolist())
-    return Game(
-        *(round_.seed, round_.gallery, str(play.strategy), rows[0], person, is_stranger),
+    return GameResult(
+        *(fold.seed, fold.gallery, str(play.strategy), rows[0], person, is_stranger),
         *((verdict.outcome.value, verdict.person, verdict.probability) if verdict else (RAN_OUT, None, np.nan)),
         n_cues=len(used),
         seconds=round(sum(sitting.clips[place].duration_s for place in used), 3),

@@ -3,7 +3,7 @@ import pytest
 
 from cuedid_game import Recognizer
 from cuedid_game.evaluation import rates
-from cuedid_game.evaluation.runner import Play, Round, run
+from cuedid_game.evaluation.runner import Fold, Play, run
 from cuedid_game.evaluation.splits import Split
 from tests.evaluation.toy import ToyModel, toy_clip, toy_dataset
 
@@ -14,8 +14,8 @@ TOY = {"toy": Recognizer(ToyModel(), threshold=0.9999)}
 
 
 def play(seed=0, **options):
-    rounds = [Round(SPLIT, seed, [Play(stop_at_verdict=False, **options)], scored=False)]
-    return run(TOY, DATASET, rounds, jobs=1)["toy"].games
+    folds = [Fold(SPLIT, seed, [Play(stop_at_verdict=False, **options)], scored=False)]
+    return run(TOY, DATASET, folds, jobs=1)["toy"].games
 
 
 def test_the_curves_follow_bayes_rule_and_the_verdict_keeps_its_own_length():
@@ -64,7 +64,7 @@ def test_any_estimator_runs_and_a_change_reaches_only_the_probes():
             return np.eye(2)[[np.abs(self.values - clip.joints[0, 0, 0]).argmin() for clip in clips]]
 
     def errors(**options):
-        found = run({"nearest": Nearest()}, DATASET, [Round(SPLIT, plays=[Play()])], jobs=1, **options)["nearest"]
+        found = run({"nearest": Nearest()}, DATASET, [Fold(SPLIT, plays=[Play()])], jobs=1, **options)["nearest"]
         return rates.errors(found.probes).count, len(found.probes), len(found.games)
 
     assert errors() == (0, 24, 0)

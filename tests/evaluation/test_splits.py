@@ -7,7 +7,7 @@ import pytest
 from cuedid_game import CuedIdError
 from cuedid_game.evaluation import splits
 from cuedid_game.evaluation.datasets.dataset import Dataset, Instance
-from cuedid_game.evaluation.study.design import Settings, design
+from cuedid_game.evaluation.study.design import Options, design
 from tests.evaluation.toy import toy_clip, toy_dataset
 
 
@@ -35,7 +35,7 @@ def test_a_cue_recorded_once_enrols_without_probing():
 
 def test_earlier_days_enrol_and_a_day_is_never_parted():
     dataset = toy_dataset(visits=4, days=[40.5, 10.1, 10.9, 20.0])
-    plan = design(dataset, Settings(split="days"))
+    plan = design(dataset, Options(split="days"))
     split = plan.closed[0]
     assert plan.split == "days"
     assert (set(dataset.days[split.enrolled]), set(dataset.days[split.probes])) == ({10.1, 10.9}, {20, 40.5})
@@ -51,7 +51,7 @@ def test_earlier_days_enrol_and_a_day_is_never_parted():
     ],
 )
 def test_data_without_later_days_gets_the_next_best_split_and_says_so(options, split, caveat):
-    plan = design(toy_dataset(**options), Settings())
+    plan = design(toy_dataset(**options), Options())
     assert plan.split == split
     assert caveat in " ".join(plan.notes)
 
@@ -65,7 +65,7 @@ def test_standing_enrols_and_only_those_who_stood_probe_seated():
 
 def test_people_take_turns_as_strangers_and_leave_the_gallery_whole():
     dataset = toy_dataset("abcdef")
-    plan = design(dataset, Settings(n_splits=3))
+    plan = design(dataset, Options(n_splits=3))
     turns = [set(dataset.people[each.probes]) - set(dataset.people[each.enrolled]) for each in plan.open]
     assert sorted(person for turn in turns for person in turn) == list("abcdef")
 
@@ -76,15 +76,15 @@ def test_people_take_turns_as_strangers_and_leave_the_gallery_whole():
 )
 def test_a_split_that_the_data_cannot_support_is_refused(options, message):
     with pytest.raises(CuedIdError, match=message):
-        design(toy_dataset(), Settings(**options))
+        design(toy_dataset(), Options(**options))
 
 
 def test_by_default_the_first_day_enrols_and_every_later_day_probes():
     dataset = toy_dataset(visits=4, days=[100, 107, 130, 190])
-    split = design(dataset, Settings()).closed[0]
+    split = design(dataset, Options()).closed[0]
     assert set(dataset.days[split.enrolled]) == {100}
     assert set(dataset.days_since_enrolment[split.probes]) == {7, 30, 90}
-    assert set(dataset.days[design(dataset, Settings(probe={"days": "10..100"})).closed[0].probes]) == {130, 190}
+    assert set(dataset.days[design(dataset, Options(probe={"days": "10..100"})).closed[0].probes]) == {130, 190}
 
 
 def filmed():
@@ -101,7 +101,7 @@ def filmed():
 )
 def test_a_probe_is_never_an_enrolled_performance_from_another_camera(options):
     dataset = filmed()
-    plan = design(dataset, Settings(**options))
+    plan = design(dataset, Options(**options))
     for split in plan.closed:
         gallery, probes = dataset.take(split.enrolled), dataset.take(split.probes)
         assert (len(gallery), len(probes), len(set(gallery.column("setup")))) == (12, 24, 1)
@@ -110,12 +110,12 @@ def test_a_probe_is_never_an_enrolled_performance_from_another_camera(options):
 
 
 def test_a_split_that_does_enrol_the_probes_performance_says_so():
-    assert any("seen by another camera" in note for note in design(filmed(), Settings(split="recordings")).notes)
+    assert any("seen by another camera" in note for note in design(filmed(), Options(split="recordings")).notes)
 
 
 def test_a_top_up_moves_probes_into_the_gallery_with_no_twin_left_behind():
     dataset = filmed()
-    split = design(dataset, Settings(top_up=1)).closed[0]
+    split = design(dataset, Options(top_up=1)).closed[0]
     assert len(split.enrolled) == 12 + 3 * 2
     assert not splits.is_filmed_twice(dataset, split).any()
 
@@ -123,7 +123,7 @@ def test_a_top_up_moves_probes_into_the_gallery_with_no_twin_left_behind():
 def test_whoever_is_left_out_is_named_with_the_reason():
     dataset = filmed()
     dataset = dataset.take((dataset.people != "b") | (dataset.column("setup") != "left"))
-    notes = design(dataset, Settings(where={"person": ["a", "b"]}, enrol={"setup": "left"})).notes
+    notes = design(dataset, Options(where={"person": ["a", "b"]}, enrol={"setup": "left"})).notes
     assert "People left out by the selection: c." in notes
     assert "People left out because they have nothing to enrol with under this split: b." in notes
 
@@ -137,4 +137,4 @@ def test_whoever_is_left_out_is_named_with_the_reason():
 )
 def test_a_wrong_column_or_value_is_named(options, message):
     with pytest.raises(CuedIdError, match=message):
-        design(filmed(), Settings(**options))
+        design(filmed(), Options(**options))

@@ -9,7 +9,7 @@ from cuedid_game import CuedIdError
 from cuedid_game.app.simulation import simulated_enrolment
 from cuedid_game.cli.main import app
 from cuedid_game.evaluation.datasets.own import read_store
-from cuedid_game.evaluation.study.design import Settings, design
+from cuedid_game.evaluation.study.design import Options, design
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.store import Store
@@ -44,7 +44,7 @@ def test_a_marked_stranger_probes_and_never_enrols(store):
     store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
     store.sessions.set_truth(identify(store, {ann: 1.0}), STRANGER)
     dataset = read_store(store)
-    plan = design(dataset, Settings())
+    plan = design(dataset, Options())
     assert set(dataset.people[[*plan.closed[0].enrolled, *plan.closed[0].probes, *plan.open[0].enrolled]]) == {"Ann"}
     assert dataset.people[plan.open[0].probes].tolist() == ["Ann", *[STRANGER] * 4]
 

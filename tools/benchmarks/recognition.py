@@ -20,7 +20,7 @@ from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.datasets.public import ACTION3D, GAIT, INTELLIREHAB, MSRC12, UTKINECT
 from cuedid_game.evaluation.report import Table
-from cuedid_game.evaluation.runner import Play, Round, run
+from cuedid_game.evaluation.runner import Fold, Play, run
 from cuedid_game.evaluation.splits import Split, across_recordings, hold_out_strangers, random_split, standing_to_seated
 from cuedid_game.recognition.changes import without_legs
 from cuedid_game.recognition.identification import Strategy
@@ -107,13 +107,13 @@ def load(folder: Path, name: str, legs_unseen: bool = False) -> Dataset:
 
 def peer_probes(peer: str, folder: Path, label: str, n_splits: int) -> pd.DataFrame:
     dataset, splits = next(task for task in ERROR_TASKS if task.label == label).splits(folder, n_splits)
-    return run({peer: PEERS[peer](mean_body(dataset.clips))}, dataset, map(Round, splits))[peer].probes
+    return run({peer: PEERS[peer](mean_body(dataset.clips))}, dataset, map(Fold, splits))[peer].probes
 
 
 def errors(task: Task, args: argparse.Namespace) -> Table:
     dataset, splits = task.splits(args.folder, args.splits)
     methods = {f"cuedid, {evidence}": Recognizer(evidence=evidence) for evidence in EVIDENCE}
-    probes = {name: each.probes for name, each in run(methods, dataset, map(Round, splits)).items()}
+    probes = {name: each.probes for name, each in run(methods, dataset, map(Fold, splits)).items()}
     remembered = Memory(args.cache, verbose=0).cache(peer_probes)
     probes |= {peer: remembered(peer, args.folder, task.label, args.splits) for peer in args.peers}
     wrong, motion = {name: each.set_index("person")["rank"] > 1 for name, each in probes.items()}, "cuedid, motion"
@@ -140,10 +140,10 @@ def verdicts(task: Task, args: argparse.Namespace) -> Table:
         plays = [
             Play(strategy, *counts) for strategy in (Strategy if task == HEADLINE else [Strategy.INFORMATION_GAIN])
         ]
-        rounds = [
-            Round(hold_out_strangers(dataset, each, n_enrolled, k), k, plays, False) for k, each in enumerate(splits)
+        folds = [
+            Fold(hold_out_strangers(dataset, each, n_enrolled, k), k, plays, False) for k, each in enumerate(splits)
         ]
-        for evidence, results in run(methods, dataset, rounds).items():
+        for evidence, results in run(methods, dataset, folds).items():
             rows += [
                 [n_enrolled, evidence, key, *verdict_cells(games)] for key, games in results.games.groupby("strategy")
             ]

@@ -18,7 +18,7 @@ from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.datasets.public import GAIT
 from cuedid_game.evaluation.report import Table
-from cuedid_game.evaluation.runner import Play, Round, run
+from cuedid_game.evaluation.runner import Fold, Play, run
 from cuedid_game.evaluation.splits import Split, draw_per_cue, hold_out_strangers
 from cuedid_game.evaluation.walk.runs import cut_runs
 from cuedid_game.skeleton import Body, Frame
@@ -39,7 +39,7 @@ def held_out(runs: Dataset, seed: int, kinds: list[str]) -> Split:
 
 def errors(walks: Dataset) -> Table:
     runs, rows = cut_runs(walks), []
-    for name, results in run(METHODS, runs, [Round(held_out(runs, seed, list(PROBES))) for seed in range(5)]).items():
+    for name, results in run(METHODS, runs, [Fold(held_out(runs, seed, list(PROBES))) for seed in range(5)]).items():
         short, whole = (results.probes[runs.labels["kind"][results.probes["clip"]] == kind] for kind in PROBES)
         shares = [f"{each.percent()}, {each.count} of {each.n}" for each in map(rates.errors, (short, whole))]
         rows.append((name, *shares, rates.calibration_error(short).number(3)))
@@ -50,13 +50,13 @@ def errors(walks: Dataset) -> Table:
 def verdicts(walks: Dataset) -> Table:
     runs, rows = cut_runs(walks), []
     for n_walks, n_people, kind in product((4, 1), GALLERIES, PROBES):
-        rounds = []
+        folds = []
         for seed in range(GALLERIES[n_people]):
             split = held_out(runs, seed, [kind])
             split = Split(draw_per_cue(runs, split.enrolled, n_walks, np.random.default_rng(seed)), split.probes)
             play = Play(n_games=5 if kind == "run" else 1, n_stranger_games=1)
-            rounds.append(Round(hold_out_strangers(runs, split, n_people, seed), seed, [play], scored=False))
-        games = run({"cuedid": WalkRecognizer()}, runs, rounds, jobs=1)["cuedid"].games
+            folds.append(Fold(hold_out_strangers(runs, split, n_people, seed), seed, [play], scored=False))
+        games = run({"cuedid": WalkRecognizer()}, runs, folds, jobs=1)["cuedid"].games
         rows.append((n_walks, n_people, PROBES[kind], *verdict_cells(games)))
     return Table("Verdicts", ("Walks", "People", "Probe", *VERDICTS.values()), rows, n_labels=3)
 

@@ -40,7 +40,7 @@ Row = dict[str, Any]
 """A session, under the names of the export's columns."""
 
 
-class Attempt(NamedTuple):
+class Flown(NamedTuple):
     """An asteroid that was played to its end. ``clip`` is None if it gave no usable response."""
 
     cue: str
@@ -106,13 +106,13 @@ def read_table(path: Path | str, reading: ReadOptions | None = None) -> Dataset:
 def read_store(store: Store, source: str | None = None, *, pseudonyms: bool = False, progress: bool = False) -> Dataset:
     """The usable responses from one kind of ``source``: by default the one with the most, real before simulated."""
 
-    def load(row: Row) -> list[Attempt]:
+    def load(row: Row) -> list[Flown]:
         session = store.recordings.load(row["id"])
         header = session.header
         row |= {"scheduled_day": header.scheduled_day, "claim": header.claim, "verdict_after": session.verdict_after}
         row["settings"] = header.protocol.identification
         return [
-            Attempt(trial.key, session.response(trial) if trial.usable else None, trial.decided)
+            Flown(trial.key, session.response(trial) if trial.usable else None, trial.decided)
             for trial in session.trials
             if _is_attempt(trial.result, trial.flaw)
         ]
@@ -145,12 +145,12 @@ def read_export(path: Path, source: str | None = None, *, pseudonyms: bool = Fal
     except (KeyError, AttributeError, ValueError, EOFError, OSError, BadZipFile) as error:
         raise CuedIdError(f"{path} is no whole export of CuedId ({error}). Export the store again.") from error
 
-    def load(row: Row) -> list[Attempt]:
+    def load(row: Row) -> list[Flown]:
         fields = {name: row[name] for name in IdentificationSettings.model_fields if _text(row.get(name))}
         row["settings"] = IdentificationSettings.from_table(fields, str(path))
         played = by_session.get(row["session"], trials[:0]).to_dict("records")
         return [
-            Attempt(each["cue_key"], _clip(frames, each, row) if each["usable"] else None, each.get("decided", False))
+            Flown(each["cue_key"], _clip(frames, each, row) if each["usable"] else None, each.get("decided", False))
             for each in played
             if _is_attempt(each["result"], each["flaw"])
         ]
@@ -176,8 +176,13 @@ def _read_csv_files(folder: Path) -> tuple[dict[str, pd.DataFrame], dict[str, np
     tables = {}
     for table in (table for table in ARCHIVED_TABLES if (folder / f"{table}.csv").is_file()):
         texts = [name for name, column in TABLES[table].items() if column.type is str]
-        converters = dict.fromkeys(texts, lambda cell: cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell)
-        tables[table] = pd.read_csv(folder / f"{table}.csv", converters=converters, encoding="utf-8-sig")
+        blanks = {name: [""] for name in TABLES[table] if name not in texts}
+        cells = pd.read_csv(
+            folder / f"{table}.csv", dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=blanks
+        )
+        tables[table] = cells.replace(
+            r"^'(?=\s*[-=+@＝＋－＠])", "", regex=True
+        )  # It kept a spreadsheet from a formula.
     poses = pd.read_csv(folder / "poses.csv", usecols=["time_s", "joint", "state", "x_m", "y_m", "z_m"])
     joints = pd.Index(JOINT_NAMES).get_indexer(poses.joint)
     places = np.cumsum(joints == 0) - 1, joints
@@ -202,7 +207,7 @@ def _assemble(
     title: str,
     place: Path,
     sessions: list[Row],
-    load: Callable[[Row], list[Attempt]],
+    load: Callable[[Row], list[Flown]],
     names: Mapping[str, str],
     attributes: Mapping[str, Mapping[str, str]],
     source: str | None,

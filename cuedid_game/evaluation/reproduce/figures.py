@@ -15,8 +15,8 @@ from cuedid_game.evaluation.metrics import Band, band, ranks
 from cuedid_game.evaluation.plots import COLOURS, MARKERS, as_percent, legend, name_ticks, panels, plot_band
 from cuedid_game.evaluation.report import Block, Plot, Table
 from cuedid_game.evaluation.reproduce import inputs as methods
-from cuedid_game.evaluation.reproduce.inputs import GESTURE_POSES, METHODS, Finding, Inputs, NotRunError
-from cuedid_game.evaluation.runner import Results, Round
+from cuedid_game.evaluation.reproduce.inputs import GESTURE_POSES, METHODS, Inputs, Measurement, NotRunError
+from cuedid_game.evaluation.runner import Fold, Results
 from cuedid_game.evaluation.splits import Split, group_rows, random_split
 from cuedid_game.recognition.features import motion_features
 from cuedid_game.recognition.paper.poses import joint_positions
@@ -35,7 +35,7 @@ Clouds = dict[str, dict[str, np.ndarray]]
 """Points (instances, 2), by panel and person."""
 
 
-def scatter(inputs: Inputs) -> Finding:
+def scatter(inputs: Inputs) -> Measurement:
     dataset = inputs.dataset(MSRC12)
     people = np.random.default_rng(inputs.seed).permutation(np.unique(dataset.people))[:N_PEOPLE]
     clouds: Clouds = {}
@@ -48,7 +48,7 @@ def scatter(inputs: Inputs) -> Finding:
         "Fig. 4. Three people of MSRC-12, drawn at random: the paper does not say which it shows. Above, its joint "
         "positions, with bone lengths kept. Below, our standardised motion features, without them."
     )
-    return Finding([Plot("fig4-scatter", partial(_draw_scatter, clouds), caption)], {"points": clouds})
+    return Measurement([Plot("fig4-scatter", partial(_draw_scatter, clouds), caption)], {"points": clouds})
 
 
 def _paper_vectors(dataset: Dataset) -> np.ndarray:
@@ -69,7 +69,7 @@ def _draw_scatter(clouds: Clouds) -> Figure:
     return figure
 
 
-def limbs(inputs: Inputs) -> Finding:
+def limbs(inputs: Inputs) -> Measurement:
     store = inputs.store
     if store is None or not any(clip.hit for clip in store.clips):
         raise NotRunError("It needs recordings of the game. Enrol someone, or give another store with --data.")
@@ -89,7 +89,7 @@ def limbs(inputs: Inputs) -> Finding:
         ),
     ]
     by_limb = {cue: dict(zip(Limb, row.tolist(), strict=True)) for cue, row in counts.items()}
-    return Finding(blocks, {"origin": store.origin, "hits": by_limb})
+    return Measurement(blocks, {"origin": store.origin, "hits": by_limb})
 
 
 def _leg_share(counts: np.ndarray) -> float:
@@ -115,10 +115,10 @@ def _draw_limbs(shares: dict[str, np.ndarray], title: str) -> Figure:
     return figure
 
 
-def sets(inputs: Inputs) -> Finding:
+def sets(inputs: Inputs) -> Measurement:
     dataset = inputs.dataset(MSRC12)
-    rounds = [Round(_six_probes_a_cue(dataset, seed), seed) for seed in inputs.seeds]
-    results = inputs.run({name: METHODS[name] for name in (methods.PYRAMID_L2, methods.OURS)}, dataset, rounds)
+    folds = [Fold(_six_probes_a_cue(dataset, seed), seed) for seed in inputs.seeds]
+    results = inputs.run({name: METHODS[name] for name in (methods.PYRAMID_L2, methods.OURS)}, dataset, folds)
     bands = {name: _summarise(_log_posteriors(dataset, each), inputs.seed) for name, each in results.items()}
     crossings = {method: _crossing(curves) for method, curves in bands.items()}
     rows = [
@@ -142,7 +142,7 @@ def sets(inputs: Inputs) -> Finding:
             "fig8-sets", partial(_draw_sets, bands), "Fig. 8. With 95% intervals. The two panels have different scales."
         ),
     ]
-    return Finding(blocks, {"accuracy": bands, "crossing": crossings})
+    return Measurement(blocks, {"accuracy": bands, "crossing": crossings})
 
 
 def _six_probes_a_cue(dataset: Dataset, seed: int) -> Split:

@@ -13,7 +13,7 @@ from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.datasets.public import ACTION3D, MSRC12, UTKINECT
 from cuedid_game.evaluation.report import Block
-from cuedid_game.evaluation.runner import Results, Round, run
+from cuedid_game.evaluation.runner import Fold, Results, run
 from cuedid_game.evaluation.splits import Split, group_rows, random_split
 from cuedid_game.recognition.paper.model import PaperModel
 
@@ -61,7 +61,7 @@ class NotRunError(Exception):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Measurement:
     """An experiment's part of the report, and the same figures for programs."""
 
     blocks: Sequence[Block]
@@ -107,10 +107,10 @@ class Inputs:
         return range(self.seed, self.seed + self.n_splits)
 
     def run(
-        self, methods: Mapping[str, Any], dataset: Dataset, rounds: Iterable[Round], action_known: bool = True
+        self, methods: Mapping[str, Any], dataset: Dataset, folds: Iterable[Fold], action_known: bool = True
     ) -> dict[str, Results]:
         title = f"Splits of {dataset.name}" * self.progress
-        results = run(methods, dataset, rounds, action_known=action_known, jobs=self.jobs, progress=title)
+        results = run(methods, dataset, folds, action_known=action_known, jobs=self.jobs, progress=title)
         for name in (name for name in methods if name in METHODS):
             self.ran |= dict.fromkeys((dataset.name, name, text) for text in results[name].ran)
         return results

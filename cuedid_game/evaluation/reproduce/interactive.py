@@ -17,8 +17,8 @@ from cuedid_game.evaluation.metrics import Band, band
 from cuedid_game.evaluation.plots import GREY, STRATEGIES, as_percent, panels, plot_band, series
 from cuedid_game.evaluation.report import Block, Note, Plot, Table
 from cuedid_game.evaluation.reproduce import inputs as methods
-from cuedid_game.evaluation.reproduce.inputs import METHODS, Finding, Inputs, enrolled_per_cue, paper_split
-from cuedid_game.evaluation.runner import Play, Round
+from cuedid_game.evaluation.reproduce.inputs import METHODS, Inputs, Measurement, enrolled_per_cue, paper_split
+from cuedid_game.evaluation.runner import Fold, Play
 from cuedid_game.evaluation.splits import Split, hold_out_strangers
 from cuedid_game.recognition.identification import Strategy
 from cuedid_game.recognition.paper.virtual import blend_responses, draw_virtual_people
@@ -59,7 +59,7 @@ Rocs = dict[tuple[str, str], list[tuple[np.ndarray, np.ndarray]]]
 
 
 @dataclass(frozen=True)
-class Crowd:
+class Population:
     """``n_real`` of a data set's people enrol, with ``n_virtual`` blends of them. The others play as strangers."""
 
     dataset: Dataset
@@ -72,7 +72,7 @@ class Crowd:
         return f"{self.dataset.name}: {self.n_real} {self.dataset.origin}{virtual}"
 
 
-def interactive(inputs: Inputs) -> Finding:
+def interactive(inputs: Inputs) -> Measurement:
     crowds = stand_ins(inputs)
     blocks: list[Block] = [
         f"Bone lengths removed, on the paper's random splits, with {GAMES_A_SPLIT} games a person and split (one in a "
@@ -82,7 +82,7 @@ def interactive(inputs: Inputs) -> Finding:
     ]
     figures = {}
     if inputs.has(MSRC12):
-        everyone = Crowd(inputs.dataset(MSRC12), len(set(inputs.dataset(MSRC12).people)))
+        everyone = Population(inputs.dataset(MSRC12), len(set(inputs.dataset(MSRC12).people)))
         figures[everyone.label] = found = _measure(inputs, everyone, IN_FIGURE_10)
         published = [MSRC12, "Published", "Information gain", "", f"{PUBLISHED_PROBABILITY:.0%}", "", "", "", ""]
         figure = partial(_draw_curves, found, everyone.label, marks_published=True)
@@ -96,10 +96,10 @@ def interactive(inputs: Inputs) -> Finding:
         rows += _rows(crowd, found)
         figure = partial(_draw_curves, found, crowd.label)
         plots.append(Plot(f"fig9-crowd{number}", figure, f"Fig. 9. {crowd.label} people, with 95% intervals."))
-    return Finding([*blocks, STAND_IN, Table("Fig. 9", COLUMNS, rows, n_labels=3), *plots], figures)
+    return Measurement([*blocks, STAND_IN, Table("Fig. 9", COLUMNS, rows, n_labels=3), *plots], figures)
 
 
-def open_set(inputs: Inputs) -> Finding:
+def open_set(inputs: Inputs) -> Measurement:
     figures, rows, plots = [], [], []
     for number, crowd in enumerate(stand_ins(inputs), 1):
         rocs: Rocs = {}
@@ -120,10 +120,10 @@ def open_set(inputs: Inputs) -> Finding:
         STAND_IN,
         Table("Fig. 11: the area under the ROC curve", columns, rows, n_labels=3),
     ]
-    return Finding([*blocks, *plots], {"rows": figures})
+    return Measurement([*blocks, *plots], {"rows": figures})
 
 
-def stand_ins(inputs: Inputs) -> list[Crowd]:
+def stand_ins(inputs: Inputs) -> list[Population]:
     """For each data set, its own people and then the same grown towards 170."""
     datasets = [inputs.returning_players] if inputs.returning_players else []
     if inputs.has(MSRC12) or not datasets:
@@ -131,13 +131,13 @@ def stand_ins(inputs: Inputs) -> list[Crowd]:
     return [crowd for dataset in datasets for crowd in _crowds(dataset)]
 
 
-def _crowds(dataset: Dataset) -> list[Crowd]:
+def _crowds(dataset: Dataset) -> list[Population]:
     n_real = min(PAPER_PEOPLE, int(ENROLLED_SHARE * len(set(dataset.people))))
     n_virtual = min(PAPER_CROWD - n_real, comb(n_real, 2))
-    return [Crowd(dataset, n_real, n_added) for n_added in (0, n_virtual)]
+    return [Population(dataset, n_real, n_added) for n_added in (0, n_virtual)]
 
 
-def gather(crowd: Crowd, seed: int) -> tuple[Dataset, Split]:
+def gather(crowd: Population, seed: int) -> tuple[Dataset, Split]:
     """The crowd's clips, and their split. No probe is blended into the gallery, and no stranger into anyone."""
     dataset, random = crowd.dataset, np.random.default_rng(seed)
     split = hold_out_strangers(dataset, paper_split(dataset, seed), crowd.n_real, seed)
@@ -156,26 +156,26 @@ def gather(crowd: Crowd, seed: int) -> tuple[Dataset, Split]:
     return Dataset.of(dataset.name, enrolled + probed), Split(*np.split(rows, [len(enrolled)]))
 
 
-def _play(inputs: Inputs, crowd: Crowd, names: Sequence[str]) -> dict[tuple[str, str], pd.DataFrame]:
+def _play(inputs: Inputs, crowd: Population, names: Sequence[str]) -> dict[tuple[str, str], pd.DataFrame]:
     """The games of each method and strategy. Those that an earlier figure played are not played again."""
     known = inputs.shared.setdefault(crowd, {})
     if new := {name: METHODS[name] for name in names if name not in known}:
         n_games, seeds = (1, inputs.seeds[:GROWN_SPLITS]) if crowd.n_virtual else (GAMES_A_SPLIT, inputs.seeds)
         # Each split has its own virtual people, so their clips are laid end to end.
         clips: list[Instance] = []
-        rounds = []
+        folds = []
         for seed in seeds:
             dataset, split = gather(crowd, seed)
             # The paper's method gives its name at the cue limit, so that must come before anyone's responses run out.
             n_cues = min(N_CUES, *np.unique_counts(dataset.people[split.probes]).counts)
             plays = [Play(strategy, n_games, GAMES_A_STRANGER, n_cues, stop_at_verdict=False) for strategy in Strategy]
-            rounds.append(Round(Split(split.enrolled + len(clips), split.probes + len(clips)), seed, plays, False))
+            folds.append(Fold(Split(split.enrolled + len(clips), split.probes + len(clips)), seed, plays, False))
             clips += map(Instance, dataset.clips, dataset.people, dataset.cues, dataset.visits)
-        known |= inputs.run(new, Dataset.of(crowd.label, clips), rounds)
+        known |= inputs.run(new, Dataset.of(crowd.label, clips), folds)
     return {(name, str(each)): games for name in names for each, games in known[name].games.groupby("strategy")}
 
 
-def _measure(inputs: Inputs, crowd: Crowd, names: Sequence[str]) -> Curves:
+def _measure(inputs: Inputs, crowd: Population, names: Sequence[str]) -> Curves:
     found: Curves = {name: {} for name in names}
     for (name, strategy), games in _play(inputs, crowd, names).items():
         enrolled = games[~games.is_stranger]
@@ -183,7 +183,7 @@ def _measure(inputs: Inputs, crowd: Crowd, names: Sequence[str]) -> Curves:
     return found
 
 
-def _rows(crowd: Crowd, found: Curves) -> list[list]:
+def _rows(crowd: Population, found: Curves) -> list[list]:
     return [
         [
             crowd.label,

@@ -12,13 +12,13 @@ from cuedid_game.evaluation.datasets.own import read_store
 from cuedid_game.evaluation.datasets.public import ACTION3D, MSRC12, NTU, UTKINECT
 from cuedid_game.evaluation.report import INTERVALS, PAGE, Note, Report, Section, Table, plot_files
 from cuedid_game.evaluation.reproduce import figures, interactive, tables, toy
-from cuedid_game.evaluation.reproduce.inputs import Finding, Inputs, NotRunError
+from cuedid_game.evaluation.reproduce.inputs import Inputs, Measurement, NotRunError
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.store import Store
 
 DATASETS = (MSRC12, ACTION3D, UTKINECT, NTU)
 
-EXPERIMENTS: dict[str, tuple[str, Callable[[Inputs], Finding]]] = {
+EXPERIMENTS: dict[str, tuple[str, Callable[[Inputs], Measurement]]] = {
     "scenarios": ("Login and Smart home (Table II)", tables.scenarios),
     "baselines": ("Other classifiers (Tables III and IV)", tables.baselines),
     "variants": ("The paper's variants (Table V)", tables.variants),
@@ -41,7 +41,7 @@ class Reproduction(Report):
     OPTIONAL = plot_files("fig4-scatter", "fig6-toy", "fig7e-limbs", "fig8-sets", "fig10-msrc12", "fig*-crowd*")
 
     inputs: Inputs
-    findings: dict[str, Finding]
+    findings: dict[str, Measurement]
 
     @property
     def title(self) -> str:
@@ -102,7 +102,7 @@ def run_experiments(inputs: Inputs, names: Iterable[str]) -> Reproduction:
         try:
             findings[name] = EXPERIMENTS[name][1](inputs)
         except NotRunError as reason:
-            findings[name] = Finding([Note(f"Not run. {reason}")], {"not_run": str(reason)})
+            findings[name] = Measurement([Note(f"Not run. {reason}")], {"not_run": str(reason)})
     return Reproduction(inputs, findings)
 
 

@@ -12,8 +12,8 @@ from cuedid_game.evaluation.metrics import Estimate
 from cuedid_game.evaluation.report import Block, Note, Table
 from cuedid_game.evaluation.reproduce import inputs as methods
 from cuedid_game.evaluation.reproduce.classifiers import CLASSIFIERS
-from cuedid_game.evaluation.reproduce.inputs import METHODS, Finding, Inputs, NotRunError, paper_split
-from cuedid_game.evaluation.runner import Round
+from cuedid_game.evaluation.reproduce.inputs import METHODS, Inputs, Measurement, NotRunError, paper_split
+from cuedid_game.evaluation.runner import Fold
 from cuedid_game.evaluation.splits import cross_view as camera_split
 
 LOGIN, SMART_HOME = SCENARIOS = "Login", "Smart home"
@@ -72,7 +72,7 @@ class Comparison:
     is_quoted: bool = False
 
 
-def scenarios(inputs: Inputs) -> Finding:
+def scenarios(inputs: Inputs) -> Measurement:
     with_bones = [
         Comparison(dataset, scenario, method, figures[column])
         for dataset, by_method in TABLE_2.items()
@@ -104,10 +104,10 @@ def scenarios(inputs: Inputs) -> Finding:
         _table("The same with bone lengths removed, which the paper does not report", motion_only),
         _table("Table II, last column: the paper's own recordings of the game, and your store's", cuedid),
     ]
-    return Finding(blocks, {"bones_kept": with_bones, "motion_only": motion_only, "game": cuedid})
+    return Measurement(blocks, {"bones_kept": with_bones, "motion_only": motion_only, "game": cuedid})
 
 
-def baselines(inputs: Inputs) -> Finding:
+def baselines(inputs: Inputs) -> Measurement:
     rows = []
     for column, name in enumerate((MSRC12, ACTION3D, UTKINECT, UCFKINECT)):
         rows += [Comparison(name, SMART_HOME, method, figures[column]) for method, figures in TABLES_3_AND_4.items()]
@@ -121,15 +121,15 @@ def baselines(inputs: Inputs) -> Finding:
         "other classifiers, so ours need not match theirs. The Hough forest holds the best published figures.",
         _table("Tables III and IV", rows),
     ]
-    return Finding(blocks, {"rows": rows})
+    return Measurement(blocks, {"rows": rows})
 
 
-def variants(inputs: Inputs) -> Finding:
+def variants(inputs: Inputs) -> Measurement:
     rows = _measure(inputs, [Comparison(MSRC12, SMART_HOME, *figure) for figure in TABLE_5.items()])
-    return Finding([_table("Table V: 60 poses, bone lengths kept", rows)], {"rows": rows})
+    return Measurement([_table("Table V: 60 poses, bone lengths kept", rows)], {"rows": rows})
 
 
-def cross_view(inputs: Inputs) -> Finding:
+def cross_view(inputs: Inputs) -> Measurement:
     rows = [
         Comparison(NTU, scenario, *figure)
         for scenario, published in ((LOGIN, 50.92), (SMART_HOME, 41.37))
@@ -141,7 +141,7 @@ def cross_view(inputs: Inputs) -> Finding:
         "uses the JP-SVM, as on the other data sets.",
         _table("Table VI: bone lengths kept", rows),
     ]
-    return Finding(blocks, {"rows": rows})
+    return Measurement(blocks, {"rows": rows})
 
 
 def _measure(inputs: Inputs, rows: Sequence[Comparison]) -> list[Comparison]:
@@ -167,7 +167,7 @@ def _accuracies(inputs: Inputs, dataset: Dataset, names: Sequence[str], scenario
         splits = [camera_split(dataset)] if dataset.name == NTU else [paper_split(dataset, k) for k in inputs.seeds]
         if not np.isin(dataset.people[splits[0].probes], dataset.people[splits[0].enrolled]).any():
             raise NotRunError(f"Nobody has both clips to enrol and probes. Unpack the whole of {dataset.name}.")
-        results = inputs.run(new, dataset, map(Round, splits), action_known=scenario == LOGIN)
+        results = inputs.run(new, dataset, map(Fold, splits), action_known=scenario == LOGIN)
         known |= {name: rates.accuracy(each.probes) for name, each in results.items()}
     return {name: known[name] for name in names}
 

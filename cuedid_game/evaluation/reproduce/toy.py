@@ -13,7 +13,7 @@ from cuedid_game.evaluation.metrics import Band, band
 from cuedid_game.evaluation.parallel import run_all
 from cuedid_game.evaluation.plots import GREY, STRATEGIES, as_percent, panels, plot_band
 from cuedid_game.evaluation.report import Block, Plot, Table
-from cuedid_game.evaluation.reproduce.inputs import Finding, Inputs
+from cuedid_game.evaluation.reproduce.inputs import Inputs, Measurement
 from cuedid_game.recognition.identification import Identification, Stopping, Strategy
 from cuedid_game.recognition.information import information_gain
 
@@ -80,7 +80,7 @@ def play(player: str, strategy: str, n_steps: int, random: np.random.Generator) 
     return ToyGame(*map(np.array, zip(*steps, strict=True)))
 
 
-def toy(inputs: Inputs) -> Finding:
+def toy(inputs: Inputs) -> Measurement:
     random = np.random.default_rng(inputs.seed)
     example = play(EXAMPLE, Strategy.INFORMATION_GAIN, N_STEPS, random)
     n_players = min(N_PLAYERS, 2 * inputs.n_splits)
@@ -109,7 +109,7 @@ def toy(inputs: Inputs) -> Finding:
             f"deviation. (c) {n_players} players, {N_GAMES} games each, with 95% intervals.",
         ),
     ]
-    return Finding(blocks, {"times_shown": counts, "random_cues_to_match": to_match, "true_probability": bands})
+    return Measurement(blocks, {"times_shown": counts, "random_cues_to_match": to_match, "true_probability": bands})
 
 
 def _test(seed: int, player: str) -> dict[Strategy, list[np.ndarray]]:

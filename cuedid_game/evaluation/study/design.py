@@ -26,7 +26,7 @@ Selection = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Settings:
+class Options:
     """The options of `evaluate`. Those left at None follow the store's protocol, or else the game's defaults.
 
     Parameters
@@ -170,7 +170,7 @@ class Design:
         return all(np.array_equal(split.enrolled, self.closed[0].enrolled) for split in self.closed)
 
 
-def design(dataset: Dataset, settings: Settings) -> Design:
+def design(dataset: Dataset, settings: Options) -> Design:
     where, enrol, probe = (columns_of(dataset, each) for each in (settings.where, settings.enrol, settings.probe))
     # An enrolment that belongs to no condition belongs to them all.
     rows = np.flatnonzero(select(dataset.table, where, blank=dataset.is_enrolment))
@@ -256,7 +256,7 @@ def _words(selection: Mapping[str, list[str]]) -> str:
     return " and ".join(f"{column} {' or '.join(values)}" for column, values in selection.items())
 
 
-def _choose(dataset: Dataset, settings: Settings, named: set[str]) -> tuple[str, Scheme]:
+def _choose(dataset: Dataset, settings: Options, named: set[str]) -> tuple[str, Scheme]:
     """Cameras may have filmed one performance, so a split between set-ups also parts the repetitions."""
     varied = [column for column in dataset.labels if len(set(dataset.labels[column])) > 1 and column not in named]
     setups, repetitions = (

@@ -17,10 +17,10 @@ from cuedid_game.evaluation.datasets.dataset import DAYS, Dataset
 from cuedid_game.evaluation.datasets.own import open_data, read_data
 from cuedid_game.evaluation.metrics import Difference
 from cuedid_game.evaluation.report import SIMULATED, Report, Section, plot_files
-from cuedid_game.evaluation.runner import RAN_OUT, Play, Results, Round, run
+from cuedid_game.evaluation.runner import RAN_OUT, Fold, Play, Results, run
 from cuedid_game.evaluation.splits import Split, is_repetition
 from cuedid_game.evaluation.study import summary
-from cuedid_game.evaluation.study.design import Design, Settings, columns_of, design, select
+from cuedid_game.evaluation.study.design import Design, Options, columns_of, design, select
 from cuedid_game.evaluation.study.methods import Arm, arms_of, listed
 from cuedid_game.evaluation.study.sections import file_stems, sections
 from cuedid_game.evaluation.study.summary import Groups, Live, Summary
@@ -50,7 +50,7 @@ class Evaluation(Report):
     )
 
     dataset: Dataset
-    settings: Settings
+    settings: Options
     design: Design
     arms: list[Arm]
     main: str
@@ -187,13 +187,13 @@ def evaluate(
     jobs
         The number of processes.
     options
-        Those of `Settings`.
+        Those of `Options`.
     """
-    if unknown := set(options) - {field.name for field in fields(Settings)}:
+    if unknown := set(options) - {field.name for field in fields(Options)}:
         raise CuedIdError(f"evaluate has no option {unknown.pop()!r}.")
     if not isinstance(data, Dataset | Store | Path | str):
         raise CuedIdError(f"Give evaluate a path, a Store or a Dataset, not {type(data).__name__}.")
-    settings, data = Settings(**options), open_data(data)
+    settings, data = Options(**options), open_data(data)
     changes = [parse_change(text) for text in listed(settings.change)]
     store = data if isinstance(data, Store) else None
     dataset = read_data(data, source, reading, pseudonyms, progress)
@@ -230,28 +230,28 @@ def _run(
 ) -> dict[str, Results]:
     """With everyone enrolled, and with the protocol's strategy, play goes on after the verdict for the curves' sake."""
 
-    def round_of(split: Split, seed: int, gallery: str, n_games: int) -> Round:
+    def fold_of(split: Split, seed: int, gallery: str, n_games: int) -> Fold:
         plays = [
             Play(strategy, n_games, plan.n_stranger_games, arm.settings.max_cues, gallery == "open" and place > 0)
             for place, strategy in enumerate(arm.strategies)
         ]
         scored, split = gallery == "closed", Split(split.enrolled, np.intersect1d(split.probes, arm.rows))
-        return Round(split, seed, () if scored and arm.walks else plays, scored, gallery)
+        return Fold(split, seed, () if scored and arm.walks else plays, scored, gallery)
 
     # A split that never changes is fitted and scored once. A gallery of one is always right, and is not scored.
     closed = plan.closed[: 1 if plan.is_fixed else None] if plan.n_people > 1 else []
     n_closed_games = ceil(plan.n_closed_games / max(len(closed), 1))
-    rounds = [round_of(split, seed, "closed", n_closed_games) for split, seed in zip(closed, plan.seeds, strict=False)]
-    rounds += [round_of(split, seed, "open", plan.n_games) for split, seed in zip(plan.open, plan.seeds, strict=True)]
+    folds = [fold_of(split, seed, "closed", n_closed_games) for split, seed in zip(closed, plan.seeds, strict=False)]
+    folds += [fold_of(split, seed, "open", plan.n_games) for split, seed in zip(plan.open, plan.seeds, strict=True)]
     title = "Scoring splits" * progress
-    results = run(arm.methods, dataset, rounds, change=change, action_known=action_known, jobs=jobs, progress=title)
+    results = run(arm.methods, dataset, folds, change=change, action_known=action_known, jobs=jobs, progress=title)
     for each in results.values():
         each.probes.insert(3, "cue", dataset.cues[each.probes["clip"].to_numpy(int)])
         each.games.insert(3, "is_main", each.games.strategy == arm.strategies[0])
     return results
 
 
-def _probing_sessions(dataset: Dataset, settings: Settings, plan: Design) -> pd.DataFrame:
+def _probing_sessions(dataset: Dataset, settings: Options, plan: Design) -> pd.DataFrame:
     """The chosen sessions but those that only enrol. One that gave no response is among them."""
     if dataset.sessions is None:
         return pd.DataFrame()

@@ -10,7 +10,7 @@ from cuedid_game import Recognizer, WalkRecognizer
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.splits import group_rows
-from cuedid_game.evaluation.study.design import Settings
+from cuedid_game.evaluation.study.design import Options
 from cuedid_game.game.protocol import IdentificationSettings, Protocol
 from cuedid_game.recognition.identification import Strategy
 from cuedid_game.recognition.own_model import load_method, names_code
@@ -48,7 +48,7 @@ def listed(given: Any) -> list[Any]:
     return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
-def arms_of(dataset: Dataset, probes: np.ndarray, settings: Settings, protocol: Protocol | None) -> list[Arm]:
+def arms_of(dataset: Dataset, probes: np.ndarray, settings: Options, protocol: Protocol | None) -> list[Arm]:
     """What the caller gives comes first, then the ``protocol``, then what each session was played with."""
     given = {name: getattr(settings, name) for name in ("max_cues", "false_accept_rate")}
     given = {name: value for name, value in given.items() if value is not None}
@@ -85,7 +85,7 @@ def arms_of(dataset: Dataset, probes: np.ndarray, settings: Settings, protocol: 
     ]
 
 
-def _cases(settings: Settings, arms: Sequence[IdentificationSettings], walks: bool) -> dict[str, tuple[Any, Any]]:
+def _cases(settings: Options, arms: Sequence[IdentificationSettings], walks: bool) -> dict[str, tuple[Any, Any]]:
     """What each column of the report is called, with its method and its evidence. None is each arm's own."""
     methods, kinds = settings.method, listed(settings.evidence)
     if not isinstance(methods, Mapping):

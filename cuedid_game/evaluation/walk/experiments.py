@@ -20,7 +20,7 @@ from cuedid_game.evaluation.metrics import Estimate, PrecisionRecall, log_odds, 
 from cuedid_game.evaluation.parallel import track
 from cuedid_game.evaluation.plots import GREY, as_percent, legend, panels, series
 from cuedid_game.evaluation.report import INTERVALS, SIMULATED, Block, Note, Plot, Report, Section, Table
-from cuedid_game.evaluation.runner import Round, enrol, run
+from cuedid_game.evaluation.runner import Fold, enrol, run
 from cuedid_game.evaluation.splits import Split
 from cuedid_game.evaluation.walk.runs import RUN_S, cut_runs, folds, frames_by_person, read_walks, with_half_the_noise
 from cuedid_game.skeleton import Clip
@@ -268,7 +268,7 @@ def _answers(names: Sequence[str], runs: Dataset, splits: Sequence[Split], jobs:
     """For each method and probe: the person, and the `COLUMNS` of answers.csv."""
     if not splits:
         return dict.fromkeys(names, pd.DataFrame(columns=["person", *COLUMNS]).astype({"score": float}))
-    results = run({name: ESTIMATORS[name] for name in names}, runs, map(Round, splits), jobs=jobs)
+    results = run({name: ESTIMATORS[name] for name in names}, runs, map(Fold, splits), jobs=jobs)
     return {
         name: each.probes.assign(
             walk=runs.visits[each.probes["clip"]], named=each.probes.predicted, score=each.scores.max(axis=1)
