@@ -143,7 +143,8 @@ def test_hidden_legs_are_guessed_as_a_real_sensor_guesses_them():
 def test_legs_that_are_not_seen_spoil_no_response(sensor):
     session = simulated_enrolment(1, sensor=sensor)
     assert (session.track.states[:, Joint.ANKLE_LEFT] == Tracking.UNSEEN).all()
-    assert sum(trial.usable for trial in session.trials) >= 7
+    assert sum(trial.usable for trial in session.trials) == 7
+    assert all(read_cues().named(trial.cue).region.is_upper for trial in session.trials)
     assert not any(trial.flaw for trial in session.trials)
 
 
