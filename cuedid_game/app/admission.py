@@ -5,11 +5,13 @@
     passes as that person                           joins                       joins
     is undecided, or nothing can be compared        joins                       is held
     contradicts the name                            is held                     is held
+    changes hands between two people                is held                     is held
 
 A held visit changes nothing until an operator approves it. Nothing here needs a window or a loop, and everything may
 wait for the disk.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -32,6 +34,7 @@ UNCHECKED = N_("it has not been checked yet")
 NOTHING_TO_COMPARE = N_("there is nothing to compare it with")
 UNDECIDED = N_("the check could not tell")
 CONTRADICTED = N_("it does not move like them")
+MIXED = N_("someone else seems to have taken over the game")
 _OBJECTIONS = {Outcome.STRANGER: CONTRADICTED, Outcome.UNDECIDED: UNDECIDED}
 
 
@@ -95,6 +98,8 @@ class Admission:
         A whole enrolment is to replace their earlier visits.
     vouched : bool
         The name is an operator's word.
+    copies : Copies, optional
+        To share between many admissions, so that each stored session is read once.
 
     Attributes
     ----------
@@ -114,8 +119,9 @@ class Admission:
         new: bool = False,
         refresh: bool = False,
         vouched: bool = False,
+        copies: Copies | None = None,
     ) -> None:
-        self._store, self._models, self._copies = store, models, Copies(store)
+        self._store, self._models, self._copies = store, models, copies or Copies(store)
         self._is_namesake, self._vouched = new, vouched
         self._consent: Consent | None = None
         self._has_begun_afresh = False
@@ -147,9 +153,8 @@ class Admission:
         model, person = self._model(*sessions), self.person
         named = judge(model, sessions).person if model else None
         lookalike = self._store.people.get(named) if named and named != (person and person.id) else None
-        if person is None or self.is_newcomer:
-            return Check({}, lookalike)
-        findings = self._findings(model, person, sessions)
+        findings = {} if person is None or self.is_newcomer else self._findings(model, person, sessions)
+        findings |= {session.header.id: MIXED for session in sessions if self._is_mixed(session, model)}
         excused = {UNDECIDED, NOTHING_TO_COMPARE} if (self._vouched if vouched is None else vouched) else set()
         return Check({session: why for session, why in findings.items() if why not in excused}, lookalike)
 
@@ -228,6 +233,20 @@ class Admission:
         outcomes = [together if outcome == Outcome.UNDECIDED else outcome for outcome in alone]
         return {one: _OBJECTIONS[outcome] for one, outcome in zip(ids, outcomes, strict=True) if outcome in _OBJECTIONS}
 
+    def _is_mixed(self, session: Session, model: Any) -> bool:
+        """Whether someone else took over an enrolment, after saying that they were still the same player.
+
+        Each body is compared with the person or, if they are new here, with the body that played most.
+        """
+        parts = sorted(_by_body(session), key=lambda part: -len(part.trials))
+        if session.header.purpose != Purpose.ENROLMENT or len(parts) < 2 or self.person is None:
+            return False
+        if model is None or self.person.id not in model.classes_:
+            most, *parts = parts
+            clips, cues = [most.response(trial) for trial in most.trials], [trial.key for trial in most.trials]
+            model = checking_settings(self._models).recognizer().fit(clips, [self.person.id] * len(clips), cues)
+        return any(judge(model, [part], self.person.id).outcome == Outcome.STRANGER for part in parts)
+
     def _is_bare_name(self, person: Person, ids: Sequence[str]) -> bool:
         """Whether nothing was ever recorded under the name, so that there is nobody to pass oneself off as."""
         others = (info for info in self._store.sessions.all(person.id) if info.id not in ids)
@@ -268,6 +287,15 @@ def review(store: Store, models: Models, session_id: str) -> Admitted:
     person_id = store.sessions.info(session_id).person
     assert person_id is not None
     return Admission(store, models, "", person_id, vouched=True).settle(store.recordings.load(session_id))
+
+
+def _by_body(session: Session) -> list[Session]:
+    """The session once for each tracking id in it, with only that body's responses."""
+    track, trials = session.track, defaultdict(list)
+    for trial in session.trials:
+        if trial.usable and trial.flight:
+            trials[track.tracking_ids[track.times.searchsorted(trial.end_s)]].append(trial)
+    return [replace(session, trials=tuple(own)) for own in trials.values()]
 
 
 def _has_consented(store: Store, person: Person, wording: str) -> bool:

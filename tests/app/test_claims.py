@@ -163,3 +163,13 @@ def test_a_turn_is_reported_from_arrival_to_departure(home):
         visitor.page("CuedId")
     expected = [("arrival", None), ("verdict", "Bo"), ("score", "Bo"), ("departure", "Bo")]
     assert [(event["event"], event["person"]) for event in events] == expected
+
+
+def test_someone_who_takes_over_an_enrolment_does_not_get_into_it(home):
+    with visiting(home) as visitor:
+        claim_a_taken_name(visitor, ADA, "Add to me")
+        visitor.until(lambda view: view.hud and view.hud.done == 11)
+        visitor.room.enter(BO)
+        visitor.press("Is this still Ada?", "Yes")
+        visitor.page("Waiting for the operator")
+        assert visitor.store.sessions.info(4).hold_reason == admission.MIXED
