@@ -226,8 +226,10 @@ class Study:
         name = self.protocol.identification.prior
         if name is None:
             return None
-        weights = {}
-        for person_id, attributes in store.people.all_attributes().items():
+        weights, everyones = {}, store.people.all_attributes()
+        if not any(name in attributes for attributes in everyones.values()):
+            store.db.warn(f"Nobody has the attribute {name!r} that the protocol's prior names, so all weigh the same.")
+        for person_id, attributes in everyones.items():
             try:
                 weights[person_id] = float(attributes.get(name, "1").replace(",", "."))
             except ValueError:

@@ -197,7 +197,7 @@ class IdentificationSettings(Document):
     false_accept_rate: float = Field(default=0.01, gt=0, lt=1)
     threshold: float | None = Field(default=None, gt=0, le=1)
     response_types: ResponseTyping = "cue"
-    prior: str | None = Field(default=None, min_length=1)
+    prior: Annotated[str | None, ANY_CASE] = Field(default=None, min_length=1)
     full_set: bool | None = None
     _loaded: dict[str, Any] = PrivateAttr(default_factory=dict)  # No file can set a private attribute.
 

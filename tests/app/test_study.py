@@ -129,8 +129,9 @@ def test_a_real_visit_cannot_be_dated(tmp_path):
         lab.plan(lab.people[0], 0, source=SourceKind.KINECT)
 
 
-def test_the_prior_comes_from_an_attribute(tmp_path):
-    lab = Lab(tmp_path, '[identification]\nprior = "weight"', 2)
+def test_the_prior_comes_from_an_attribute(tmp_path, caplog):
+    lab = Lab(tmp_path, '[identification]\nprior = "Weight"', 2)
+    assert set(lab.study.prior(lab.store).values()) == {1} and "Nobody has the attribute 'weight'" in caplog.text
     lab.store.people.set_attribute(lab.people[1], "weight", "2,5")
     assert lab.study.prior(lab.store) == dict(zip(lab.people, [1, 2.5], strict=True))
     lab.store.people.set_attribute(lab.people[0], "weight", "often")
