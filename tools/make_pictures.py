@@ -34,11 +34,13 @@ from cuedid_game.ui.window import Window
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 STILL_SIZE = (1280, 720)
-GIF_SIZE = (704, 396)
-STEP_S = 0.05
-RESULTS_S = 3.0
-PLAYER = "sim:1,day=1,skill=0.8"
-NOTICEABLE = 12  # A pixel that changes by less than this is left as it was, which keeps the GIF small.
+GIF_SIZE = (640, 360)
+GIF_COLOURS = 160
+STEP_S = 0.06
+RESULTS_S = 2.4
+LAST_FRAME_MS = 1200
+PLAYER = "sim:1,day=1,skill=0.75"
+NOTICEABLE = 17  # A pixel that changes by less than this is left as it was, which keeps the GIF small.
 
 
 class Held:
@@ -66,9 +68,8 @@ def turn_of(folder):
     """The views of a kiosk at which an enrolled player steps up, plays a round and sees the results."""
     with Store(folder) as store:
         for name, seed in CAST.items():
-            store.recordings.save(
-                simulated_enrolment(seed), (person := store.people.add(name, consent_now(CONSENT))).id
-            )
+            person = store.people.add(name, consent_now(CONSENT))
+            store.recordings.save(simulated_enrolment(seed), person.id)
             store.people.set_preferences(person.id, difficulty=6.0)
             store.people.record_score(person.id, 30_000 + 4150 * seed)
     views, n_on_results = [], 0
@@ -141,9 +142,10 @@ def film(name, views):
             pixels = np.where(np.abs(pixels - shown).max(axis=2, keepdims=True) > NOTICEABLE, pixels, shown)
         shown = pixels
         frames.append(Image.fromarray(pixels.astype(np.uint8)))
-    palette = Image.fromarray(np.vstack(frames[:: len(frames) // 12])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)
+    palette = Image.fromarray(np.vstack(frames[:: len(frames) // 12])).quantize(GIF_COLOURS, Image.Quantize.MAXCOVERAGE, 2)
     first, *rest = (dithered(frame, palette) for frame in frames)
-    first.save(FOLDER / name, save_all=True, append_images=rest, duration=1000 * STEP_S, loop=0, optimize=True)
+    durations_ms = [1000 * STEP_S] * len(rest) + [LAST_FRAME_MS]
+    first.save(FOLDER / name, save_all=True, append_images=rest, duration=durations_ms, loop=0, optimize=True)
 
 
 def main():
@@ -155,7 +157,7 @@ def main():
     opening = [view for view in views if view.hud and not view.notice]
     playing = [view for view in views if view.arcade and not view.page]
     results = [view for view in views if view.page and view.page.card]
-    busiest = max(range(len(playing)), key=lambda index: busyness(playing[index]))
+    busiest = max(range(len(playing) * 3 // 4, len(playing)), key=lambda index: busyness(playing[index]))
     photograph("game.png", playing[busiest - 40 : busiest + 1])
     photograph("results.png", results)
     photograph("operator.png", opening[:-1], with_panel=True)
@@ -164,9 +166,9 @@ def main():
     photograph("menu.png", choosing)
     draw_preview(surface := pygame.Surface(STILL_SIZE, 0, 32), read_cues())
     save_still("cues.png", picture_of(surface))
-    cuts = [(0, 2.4), (WAVE_S + 2.6, 3.6), (2 * WAVE_S + 2.6, 2.4), (3 * WAVE_S + 2.8, 2.2), (4 * WAVE_S + 9, 4.0)]
+    cuts = [(0, 1.8), (2 * WAVE_S + 2.5, 2.2), (3 * WAVE_S + 2.7, 1.7), (4 * WAVE_S + 10, 3.8)]
     highlights = [view for clock_s, seconds in cuts for view in scene(playing, at(clock_s), seconds)]
-    film("game.gif", [*opening[-round(1.8 / STEP_S) :], *highlights, *results])
+    film("game.gif", [*opening[-round(1.3 / STEP_S) :], *highlights, *results])
 
 
 if __name__ == "__main__":

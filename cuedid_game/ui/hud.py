@@ -25,7 +25,6 @@ from cuedid_game.ui.theme import (
     NIGHT,
     RED,
     SLATE,
-    VIOLET,
     WHITE,
     Colour,
     mix,
@@ -34,7 +33,7 @@ from cuedid_game.ui.theme import (
 )
 
 HEIGHT = 240
-COMBO_COLOURS = (CYAN, MINT, GOLD, AMBER, VIOLET)
+COMBO_COLOURS = (CYAN, MINT, GOLD, AMBER, WHITE)
 """By multiplier. The player's figure takes them too."""
 RANKS = (N_("Cadet"), N_("Scout"), N_("Pilot"), N_("Ace"), N_("Captain"), N_("Legend"))
 
@@ -53,7 +52,7 @@ def corner_width(screen: FRect) -> float:
 def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:
     """The cued game's title, progress and score."""
     width = corner_width(canvas.rect)
-    title = canvas.place(canvas.typeset(hud.title, 48, WHITE, (width, 126), True, centred=False), topleft=(_MARGIN, 30))
+    title = canvas.place(canvas.typeset(hud.title, 48, WHITE, (width, 134), True, centred=False), topleft=(_MARGIN, 30))
     if hud.total:
         _draw_progress(canvas, hud, FRect(_MARGIN, title.bottom + 12, width - 30, 20))
         canvas.text(_out_of(hud.done, hud.total), 42, MIST, topleft=(_MARGIN, title.bottom + 42))

@@ -167,6 +167,17 @@ def test_at_a_party_a_wrong_name_can_be_taken_back(tmp_path, ids):
         assert (people.bests(ids[0]), people.preferences(ids[0]).on_scoreboard) == ({}, None)
 
 
+def test_someone_who_takes_over_at_a_party_gets_the_next_turn(tmp_path, ids):
+    with visiting(tmp_path, a_party) as visitor:
+        visitor.room.enter(1)
+        visitor.greeted("Ada")
+        visitor.room.enter(2)
+        visitor.press("Is this still Ada?", "No")
+        visitor.greeted("Bo")
+        stop_after(visitor, 1)
+        assert sorted(label for label, _ in columns(visitor.results())) == ["Player 1", "Player 2"]
+
+
 def test_a_crowded_scoreboard_keeps_the_latest_score():
     card = scoreboard([ScoreColumn(str(points), points, is_latest=points == 1) for points in range(9)])
     assert [column.points for column in card.columns] == [8, 7, 6, 5, 4, 1]

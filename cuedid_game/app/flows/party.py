@@ -51,8 +51,10 @@ def party(station: Station) -> Script[None]:
             if not scores.turns or not (yield from _ask_to_play_on(station, scores)):
                 return
             continue
+        last_player, n_turns = station.loop.player, len(scores.turns)
         identified = yield from _take_turn(station, scores)
-        last_player = station.loop.player
+        if len(scores.turns) > n_turns:
+            last_player = scores.turns[-1].player
 
 
 def _take_turn(station: Station, scores: PartyScores) -> Script[Identified | None]:

@@ -43,7 +43,8 @@ class Played:
 class Turn:
     """One player's rounds, one after another. ``person`` is None for a guest, of whom nothing is stored.
 
-    ``points`` is the most of any of these rounds, and ``best`` their most ever. ``last`` is the latest round.
+    ``points`` is the most of any of these rounds, and ``best`` their most ever. ``last`` is the latest round, and
+    ``player`` the number of the body that played it.
     """
 
     def __init__(self, station: Station, person: Person | None, guest_name: str) -> None:
@@ -59,7 +60,7 @@ class Turn:
         self._best_to_beat: int | None = None
         self._first_rank = 0
         self._is_saved = True
-        self._player: int | None = None
+        self.player: int | None = None
 
     def play(self, opening: RoundScore | None, greeting: tuple[str, str] | None, offers: Options) -> Script[Any]:
         """Play a round. Gives the answer of one of the ``offers`` if that was chosen in a pause, and else None.
@@ -85,7 +86,7 @@ class Turn:
         try:
             yield from station.run(live, partial(still_the_same, station, self.name), on_pause)
         finally:
-            saving, self._player = self._take(game), live.player
+            saving, self.player = self._take(game), live.player
         if chosen:
             return chosen[0]
         score, is_whole = game.score, game.is_won or game.is_lost
@@ -122,7 +123,7 @@ class Turn:
             choice(_("Best scores"), self._show_scoreboard, icon=Icon.COUNTS),
             choice(_("Done"), False, icon=Icon.BACK),
         )
-        while not (station.dialogue.has_left(self._player) or station.source.exhausted):
+        while not (station.dialogue.has_left(self.player) or station.source.exhausted):
             answer = yield from station.ask(replace(self._results_page(), choices=choices), {**asides, **offers})
             if answer not in (self._show_scoreboard, *asides.values()):
                 return answer

@@ -90,6 +90,7 @@ _PACE_A_STEP = 1.14
 _KICK_SHARE = 0.3
 _EDGE = STAGE_HALF_WIDTH - 0.06
 _CEILING = STAGE_TOP - 0.08
+_BELOW_SCORES = 0.22  # the corners above this belong to the score and the shield
 _CLEAR_OF_BODY = 0.36  # a path that ends nearer than this would brush a hanging arm
 _N_TRIES = 6
 DEPARTURE = 0.6  # an asteroid flies on for this share of its approach
@@ -150,7 +151,7 @@ class Thrower:
         """One asteroid, or two twins; none if no place within reach is in view."""
         if kind == _MINE and not self._by_pointer:
             side = self._rng.choice((-1, 1))
-            path = {-1.0: (_EDGE, 0.4), 0.0: MINE_AIM, 1.0: (_EDGE, 0.1)}
+            path = {-1.0: (_EDGE, _BELOW_SCORES), 0.0: MINE_AIM, 1.0: (_EDGE, 0.1)}
             flight = _flight(kind, target, side, path, meet_s, approach_s)
             return [Asteroid(next(self._ids), kind, flight, meet_s, None)]
         if kind == _TWIN and (twins := self._twins(target, meet_s, approach_s)):
@@ -184,7 +185,7 @@ class Thrower:
         else:
             pair = [(arm, self._aim(target, arm, (angle, angle))) for arm in arms[:1] for angle in (-5, 30)]
         flights = [
-            (arm, _flight(_TWIN, target, _SIDE[arm], _swing(aim, 0.12), meet_s, approach_s)) for arm, aim in pair if aim
+            (arm, _flight(_TWIN, target, _SIDE[arm], _swing(aim, -0.1), meet_s, approach_s)) for arm, aim in pair if aim
         ]
         if len(flights) < 2:
             return []
@@ -219,7 +220,7 @@ class Thrower:
         rng, (x, y) = self._rng, aim
         if limb in _LEGS:
             return _swing(aim, rng.uniform(0, 0.35), rise=0.02)
-        drop = {-1.0: (x + rng.uniform(-0.05, 0.35), _CEILING), 0.0: aim, 1.0: (_CLEAR_OF_BODY + 0.15, y - 0.42)}
+        drop = {-1.0: (x + rng.uniform(-0.05, 0.18), _CEILING), 0.0: aim, 1.0: (_CLEAR_OF_BODY + 0.15, y - 0.42)}
         lob = {-1.0: (_EDGE, y - 0.25), 0.0: aim, 1.0: (_CLEAR_OF_BODY + 0.1, y - 0.35)}
         return rng.choice([_swing(aim, rng.uniform(0.1, 0.3)), _swing(aim, rng.uniform(-0.25, -0.1)), drop, lob])
 
@@ -230,7 +231,8 @@ class Thrower:
 
 def _swing(aim: Place, fall: float, rise: float | None = None) -> dict[float, Place]:
     """In from the side, ``fall`` above the aim, and out again the same way."""
-    return {-1.0: (_EDGE, aim[1] + fall), 0.0: aim, 1.0: (_EDGE, aim[1] + (-fall if rise is None else rise))}
+    start, end = aim[1] + fall, aim[1] + (-fall if rise is None else rise)
+    return {-1.0: (_EDGE, min(start, _BELOW_SCORES)), 0.0: aim, 1.0: (_EDGE, end)}
 
 
 def _flight(
