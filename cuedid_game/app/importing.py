@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -105,13 +106,9 @@ class Importer:
 
     def _admissions(self, names: list[str]) -> list[Admission]:
         """One for each name, however many files have it."""
-        fresh = {
-            name_key(name): Admission(
-                self._store, self._models, self._wording, name, new=self._naming.new, vouched=True
-            )
-            for name in names
-            if name_key(name) not in self._met
-        }
+        admission = partial(Admission, self._store, self._models, self._wording, vouched=True, copies=self._copies)
+        unmet = [name for name in names if name_key(name) not in self._met]
+        fresh = {name_key(name): admission(name, new=self._naming.new) for name in unmet}
         self._meet(list(fresh.values()))
         self._met |= fresh
         return [self._met[name_key(name)] for name in names]
