@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from cuedid_game.app.arcade_view import ArcadeView, Headline
+from cuedid_game.app.live_session import LiveGame
 from cuedid_game.app.presenter import on_stage, wait_notice
 from cuedid_game.app.texts import N_, _, number
 from cuedid_game.app.view import View
@@ -11,7 +12,6 @@ from cuedid_game.game.arcade.round import PERFECT_WAVE_POINTS, Round
 from cuedid_game.game.arcade.waves import WAVE_S, WAVES, AsteroidKind
 from cuedid_game.game.protocol import Arms, Posture
 from cuedid_game.game.records import Command, Header, Purpose
-from cuedid_game.game.rules import Wait
 from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.source import Scene, Source
@@ -34,32 +34,24 @@ _POINTER_HINTS = {
 }
 
 
-class LiveRound:
+class LiveRound(LiveGame):
     """A `Round` as `Station.run` plays it. The ``greeting``, a title and a line, takes the first headline's place."""
+
+    game: Round
 
     def __init__(
         self, game: Round, name: str = "", best: int | None = None, greeting: tuple[str, str] | None = None
     ) -> None:
         self.game = game
-        self.player: int | None = None
         self._name, self._best, self._greeting = name, best, greeting
         self._time_s = 0.0
-
-    @property
-    def begun(self) -> bool:
-        return self.game.score.points > 0
 
     def command(self, command: Command) -> None:
         self.game.command(command)
 
-    def step(self, frame: Frame, player: int | None) -> bool:
-        """Play a frame. If it may show someone else, it is played as an empty one and the answer is False."""
-        self.player = self.player or player
-        paused = self.game.wait == Wait.PAUSED
-        same = paused or player in (None, self.player)
-        self.game.step(frame if same and not paused else replace(frame, bodies=()))
+    def play(self, frame: Frame) -> None:
+        self.game.step(frame)
         self._time_s = frame.time_s
-        return same
 
     def finish(self) -> None:
         """There is nothing to write."""

@@ -1,5 +1,6 @@
-"""One session while it is played: the rules run on its frames, and it is stored as it goes once it is to be kept."""
+"""Games while they are played: whose frames count, and storing a session as it goes once it is to be kept."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -47,12 +48,54 @@ class SessionWriter:
             self.fault = error
 
 
-class LiveSession:
-    """A cued game on one player's frames, with all that a replay needs.
+class LiveGame(ABC):
+    """A game on one player's frames, as `Station.run` plays it.
 
-    Nothing reaches the disk until `keep` is called; from then on each trial is committed as it ends. ``player`` is the
-    `BodyLock`'s number for the person playing, or None to take whoever is there next.
+    ``game`` has the ``over``, ``wait``, ``waited_s``, ``score.points`` and ``abandon`` of the rules' `Game`. ``player``
+    is the `BodyLock`'s number for the person playing, or None to take whoever is there next.
     """
+
+    game: Any
+    player: int | None = None
+
+    @property
+    def begun(self) -> bool:
+        """Whether anyone has really played yet. Until then, the body in view may be a bystander's."""
+        return self.game.score.points > 0
+
+    def step(self, frame: Frame, player: int | None) -> bool:
+        """Play a frame. If it may show someone else, it is played as an empty one and the answer is False."""
+        self.player = self.player or player
+        paused = self.game.wait == Wait.PAUSED
+        same = paused or player in (None, self.player)
+        self.play(frame if same and not paused else replace(frame, bodies=()))
+        return same
+
+    @abstractmethod
+    def play(self, frame: Frame) -> None:
+        """Give the rules a frame that holds the player or nobody."""
+
+    @abstractmethod
+    def command(self, command: Command) -> None: ...
+
+    @abstractmethod
+    def scene(self, scene: Scene) -> Scene:
+        """``scene`` with what is flying."""
+
+    @abstractmethod
+    def show(self, view: View) -> View: ...
+
+    @abstractmethod
+    def finish(self) -> None: ...
+
+
+class LiveSession(LiveGame):
+    """A cued game, with all that a replay needs.
+
+    Nothing reaches the disk until `keep` is called; from then on each trial is committed as it ends.
+    """
+
+    game: Game
 
     def __init__(self, header: Header, director: Director, title: str = "", player: int | None = None) -> None:
         self.header, self.title, self.player = header, title, player
@@ -75,11 +118,6 @@ class LiveSession:
         """Why a session that was to be kept is not."""
         return self._writer.fault if self._writer else None
 
-    @property
-    def begun(self) -> bool:
-        """Whether anyone has really played yet. Until then, the body in view may be a bystander's."""
-        return self.game.score.points > 0
-
     def command(self, command: Command) -> None:
         self._commands.append(command)
 
@@ -89,15 +127,9 @@ class LiveSession:
     def show(self, view: View) -> View:
         return in_play(view, self.game, self.title)
 
-    def step(self, frame: Frame, player: int | None) -> bool:
-        """Play a frame. If it may show someone else, it is played as an empty one and the answer is False."""
+    def play(self, frame: Frame) -> None:
         if self.fault and self._must_be_kept:
             raise self.fault
-        self.player = self.player or player
-        paused = self.game.wait == Wait.PAUSED
-        same = paused or player in (None, self.player)
-        if paused or not same:
-            frame = replace(frame, bodies=())
         for command in self._commands:
             self._inputs.append(Input(time_s=frame.time_s, command=command))
             self.game.command(command)
@@ -106,7 +138,6 @@ class LiveSession:
         trials = self.game.step(frame)
         if trials or len(self._frames) == FRAMES_A_CHUNK:
             self._commit(trials)
-        return same
 
     def keep(self, writer: SessionWriter, person_id: str | None = None, hold: Hold | None = None) -> None:
         """Store the session: whole if it has ended, and otherwise as it goes.

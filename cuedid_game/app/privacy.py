@@ -3,7 +3,7 @@
                                         At a kiosk                      Under an operator's command
     An enrolment, a labelled walk       kept, with consent              kept, with consent
     A consent given earlier             is asked for again              holds
-    A taken name that cannot be checked is held                         the name is the operator's approval
+    A taken name that is not settled    is held                         the name is the operator's approval
     A game that names someone           kept after "That's me"          kept, and learnt from after "That's me"
     A game that names nobody            not kept                        not kept
     A claim that passes the check       kept and learnt from            kept and learnt from

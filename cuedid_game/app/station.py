@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from cuedid_game.app.dialogue import Dialogue, Options
 from cuedid_game.app.events import Events
-from cuedid_game.app.live_session import LiveSession, SessionWriter
+from cuedid_game.app.live_session import LiveGame, LiveSession, SessionWriter
 from cuedid_game.app.loop import Loop, Script
 from cuedid_game.app.models import Models
 from cuedid_game.app.presenter import Presenter
@@ -23,7 +23,6 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Command, Header, Purpose
 from cuedid_game.game.rules import Wait
-from cuedid_game.skeleton import Frame
 from cuedid_game.sources.source import Scene, Source
 from cuedid_game.storage.erasure import expire
 from cuedid_game.storage.people import Person, Preferences
@@ -50,31 +49,6 @@ class Stop(Enum):
     OVER = auto()
     GONE_BACK = auto()
     SWAPPED = auto()  # the player may have changed
-
-
-class Running(Protocol):
-    """A game that `Station.run` can play. `LiveSession` documents the members.
-
-    ``game`` has the ``over``, ``wait``, ``waited_s``, ``score.points`` and ``abandon`` of the rules' `Game`.
-    """
-
-    player: int | None
-
-    @property
-    def game(self) -> Any: ...
-
-    @property
-    def begun(self) -> bool: ...
-
-    def step(self, frame: Frame, player: int | None) -> bool: ...
-
-    def command(self, command: Command) -> None: ...
-
-    def scene(self, scene: Scene) -> Scene: ...
-
-    def show(self, view: View) -> View: ...
-
-    def finish(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -228,7 +202,7 @@ class Station:
 
     def run(
         self,
-        running: Running,
+        running: LiveGame,
         on_swap: Callable[[], Script[bool]] | None = None,
         on_pause: Callable[[], Script[bool]] | None = None,
     ) -> Script[bool]:
@@ -278,7 +252,7 @@ class Station:
                 yield
         self.dialogue.stir()
 
-    def _play(self, running: Running) -> Script[Stop]:
+    def _play(self, running: LiveGame) -> Script[Stop]:
         loop, dialogue, game, feed = self.loop, self.dialogue, running.game, self.loop.feed
         assert feed is not None
         gone_back: list[bool] = []
@@ -344,7 +318,7 @@ class Station:
         return self.study.protocol.expire_after_days or self.store.expiry_days()
 
 
-def _with_controls(running: Running, view: View) -> View:
+def _with_controls(running: LiveGame, view: View) -> View:
     """A game's view, with the operator's buttons."""
     view = running.show(view)
     if view.panel is None:
