@@ -3,8 +3,8 @@
     python -m tools.balance [--players 4] [--rounds 4] [--mode seated]
 
 A player's first round starts at the usual difficulty, and each later one where the last ended. The round is in
-balance if a beginner sees most of it, an ordinary player usually wins with few hearts to spare, and points rise with skill.
-Simulated skill is our own guess at people's, so this finds mistakes and measures nobody.
+balance if a beginner sees most of it, an ordinary player usually wins with few hearts to spare,
+and points rise with skill. Simulated skill is our own guess at people's, so this finds mistakes and measures nobody.
 """
 
 import argparse

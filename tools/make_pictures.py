@@ -35,12 +35,13 @@ from cuedid_game.ui.window import Window
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 STILL_SIZE = (1280, 720)
 GIF_SIZE = (640, 360)
-GIF_COLOURS = 160
+GIF_COLOURS = 128
 STEP_S = 0.06
-RESULTS_S = 2.4
-LAST_FRAME_MS = 1200
+CUT_S = 0.7  # passes at once when a page appears, since a fading sky would change every pixel
+RESULTS_S = 1.4
+LAST_FRAME_MS = 1800
 PLAYER = "sim:1,day=1,skill=0.75"
-NOTICEABLE = 17  # A pixel that changes by less than this is left as it was, which keeps the GIF small.
+NOTICEABLE = 20  # A pixel that changes by less than this is left as it was, which keeps the GIF small.
 
 
 class Held:
@@ -133,16 +134,19 @@ def photograph(name, views, with_panel=False):
 
 def film(name, views):
     surface = pygame.Surface(GIF_SIZE, 0, 32)
-    screen, frames, shown = Screen(surface), [], None
+    screen, frames = Screen(surface), []
+    shown = last = np.zeros((*GIF_SIZE[::-1], 3), int)
     for view in views:
-        screen.follow(surface, view, STEP_S)
+        is_cut = bool(view.page) != bool(screen.menu)
+        screen.follow(surface, view, CUT_S if is_cut else STEP_S)
         screen.draw(now_s=0.0)
         pixels = np.asarray(picture_of(surface)).astype(int)
-        if shown is not None:
-            pixels = np.where(np.abs(pixels - shown).max(axis=2, keepdims=True) > NOTICEABLE, pixels, shown)
-        shown = pixels
-        frames.append(Image.fromarray(pixels.astype(np.uint8)))
-    palette = Image.fromarray(np.vstack(frames[:: len(frames) // 12])).quantize(GIF_COLOURS, Image.Quantize.MAXCOVERAGE, 2)
+        has_settled = (pixels == last).all(axis=2, keepdims=True)
+        error = np.abs(pixels - shown).max(axis=2, keepdims=True)
+        shown, last = np.where(error > np.where(has_settled, NOTICEABLE // 3, NOTICEABLE), pixels, shown), pixels
+        frames.append(Image.fromarray(shown.astype(np.uint8)))
+    samples = Image.fromarray(np.vstack(frames[:: len(frames) // 12]))
+    palette = samples.quantize(GIF_COLOURS, Image.Quantize.MAXCOVERAGE, 2)
     first, *rest = (dithered(frame, palette) for frame in frames)
     durations_ms = [1000 * STEP_S] * len(rest) + [LAST_FRAME_MS]
     first.save(FOLDER / name, save_all=True, append_images=rest, duration=durations_ms, loop=0, optimize=True)
@@ -159,7 +163,7 @@ def main():
     results = [view for view in views if view.page and view.page.card]
     busiest = max(range(len(playing) * 3 // 4, len(playing)), key=lambda index: busyness(playing[index]))
     photograph("game.png", playing[busiest - 40 : busiest + 1])
-    photograph("results.png", results)
+    photograph("results.png", results * 2)
     photograph("operator.png", opening[:-1], with_panel=True)
     hand = enumerate([*np.linspace((0.1, 0.08), (0.235, -0.01), 8), *[(0.235, -0.01)] * 16])
     choosing = [replace(menu, time_s=n * STEP_S, figures=(pointing(*to),), by_pointer=False) for n, to in hand]

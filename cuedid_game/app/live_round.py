@@ -123,22 +123,23 @@ class Showreel:
     def __init__(self) -> None:
         self._seeds = count(1)
         self._now_s: float | None = None
-        self._begin()
+        self._time_s = 0.0
+        self._frame = self._begin()
 
     def view(self, now_s: float) -> View:
         """The stage at ``now_s`` on any clock."""
         self._time_s += 0.0 if self._now_s is None else min(now_s - self._now_s, _LONGEST_STEP_S)
         self._now_s = now_s
         if self._live.game.over:
-            self._begin()
+            self._frame = self._begin()
         while self._frame.time_s < self._time_s:
             self._frame = play_frame(self._live, self._player)
         stage = on_stage(View(self._time_s, by_pointer=True), self._frame, self._live.game.header.mode)
         return self._live.show(stage)
 
-    def _begin(self) -> None:
+    def _begin(self) -> Frame:
         seed, header = next(self._seeds), Header(purpose=Purpose.PLAY, source=SourceKind.SIMULATED)
         self._player = SimulatedPlayer(seed, day=0, skill=_SHOWREEL_SKILL)
         self._live = LiveRound(Round(header, seed, _SHOWREEL_DIFFICULTY, first_wave=_SHOWREEL_WAVE))
-        self._frame = play_frame(self._live, self._player)
-        self._time_s = self._frame.time_s
+        self._time_s = 0.0
+        return play_frame(self._live, self._player)

@@ -25,6 +25,7 @@ from cuedid_game.ui.theme import (
     NIGHT,
     RED,
     SLATE,
+    VIOLET,
     WHITE,
     Colour,
     mix,
@@ -33,7 +34,7 @@ from cuedid_game.ui.theme import (
 )
 
 HEIGHT = 240
-COMBO_COLOURS = (CYAN, MINT, GOLD, AMBER, WHITE)
+COMBO_COLOURS = (CYAN, MINT, VIOLET, AMBER, GOLD)
 """By multiplier. The player's figure takes them too."""
 RANKS = (N_("Cadet"), N_("Scout"), N_("Pilot"), N_("Ace"), N_("Captain"), N_("Legend"))
 

@@ -18,7 +18,7 @@ from cuedid_game.game.arcade.waves import (
     WAVES,
     Asteroid,
     AsteroidKind,
-    Target,
+    PlayerInView,
     Thrower,
     timing,
 )
@@ -188,7 +188,9 @@ class Round(Interruptible):
         self._seen = frame.time_s, joints
         self.stance = _towards(self.stance or stance, stance, frame.time_s - before_s)
         limbs = [limb for limb, joint in self.header.mode.limbs.items() if limb in _ARMS or joints[joint, 2] > 0]
-        target = Target(self.stance, limbs, lambda point: bool(is_well_in_view(point, self.header.camera, frame.floor)))
+        target = PlayerInView(
+            self.stance, limbs, lambda point: bool(is_well_in_view(point, self.header.camera, frame.floor))
+        )
         if self.wait != Wait.OUT_OF_VIEW:
             self.wait = None
             self._tick(frame.time_s - before_s)
@@ -222,7 +224,7 @@ class Round(Interruptible):
             self.shield = min(self.shield + WAVE_MENDS, FULL_SHIELD)
             self._is_wave_perfect, self._next_kind, self._next_s = True, None, self.wave * WAVE_S + TITLE_S
 
-    def _throw(self, target: Target) -> None:
+    def _throw(self, target: PlayerInView) -> None:
         """Throw when it is time, so that the asteroid arrives on a half beat of the music."""
         if self.clock_s < self._next_s:
             return
@@ -249,7 +251,9 @@ class Round(Interruptible):
             least_s = approach_s
         self._next_s = self.clock_s + max(gap_s, least_s) + aftermath_s
 
-    def _fly(self, asteroid: Asteroid, target: Target, before: np.ndarray, after: np.ndarray, before_s: float) -> None:
+    def _fly(
+        self, asteroid: Asteroid, target: PlayerInView, before: np.ndarray, after: np.ndarray, before_s: float
+    ) -> None:
         """A frame shows the player as they were a latency earlier, so it meets the asteroid of that moment."""
         kind, flight, latency_s = asteroid.kind, asteroid.flight, self.header.protocol.latency_s
         now_s = self._time_s - latency_s

@@ -110,7 +110,7 @@ def timing(wave: Wave, difficulty: float, mode: PlayMode) -> tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Target:
+class PlayerInView:
     """The player as the sensor sees them now. ``sees`` says whether a point in levelled space is in its view."""
 
     stance: Stance
@@ -147,7 +147,7 @@ class Thrower:
             self._rng.shuffle(self._bag)
         return self._bag.pop()
 
-    def throw(self, kind: AsteroidKind, target: Target, meet_s: float, approach_s: float) -> list[Asteroid]:
+    def throw(self, kind: AsteroidKind, target: PlayerInView, meet_s: float, approach_s: float) -> list[Asteroid]:
         """One asteroid, or two twins; none if no place within reach is in view."""
         if kind == _MINE and not self._by_pointer:
             side = self._rng.choice((-1, 1))
@@ -163,7 +163,7 @@ class Thrower:
                 return [self._book(kind, flight, meet_s, limb)]
         return []
 
-    def split(self, ice: Asteroid, target: Target, time_s: float, approach_s: float) -> list[Asteroid]:
+    def split(self, ice: Asteroid, target: PlayerInView, time_s: float, approach_s: float) -> list[Asteroid]:
         """Two shards, which are tossed up from where the ice broke and come down one after the other."""
         x, y = target.stance.to_body(ice.flight.position(time_s)).tolist()
         arms = self._limbs_in_turn(target, time_s, may_kick=False)
@@ -176,7 +176,7 @@ class Thrower:
                 shards.append(self._book(_SHARD, flight, meet_s, limb))
         return shards
 
-    def _twins(self, target: Target, meet_s: float, approach_s: float) -> list[Asteroid]:
+    def _twins(self, target: PlayerInView, meet_s: float, approach_s: float) -> list[Asteroid]:
         """One on each side; for one hand, one above the other, so that a sweep takes both."""
         arms = self._limbs_in_turn(target, meet_s, may_kick=False)
         if len(arms) == 2 and not self._by_pointer:
@@ -193,7 +193,7 @@ class Thrower:
         self._free_s |= {arm: meet_s + ARM_REST_S for arm, _ in flights}
         return [Asteroid(ids[n], _TWIN, flight, meet_s, arm, ids[1 - n]) for n, (arm, flight) in enumerate(flights)]
 
-    def _limbs_in_turn(self, target: Target, meet_s: float, may_kick: bool) -> list[Limb]:
+    def _limbs_in_turn(self, target: PlayerInView, meet_s: float, may_kick: bool) -> list[Limb]:
         """The limbs to try: now and then a rested leg, then the arms, a rested one first."""
         limbs = self._rng.sample(target.limbs, len(target.limbs))
         rested = [limb for limb in limbs if self._free_s.get(limb, -math.inf) <= meet_s]
@@ -201,7 +201,7 @@ class Thrower:
         kicks = may_kick and (self._rng.random() < _KICK_SHARE or not set(arms) & set(rested))
         return [limb for limb in rested if limb in _LEGS and kicks] + arms
 
-    def _aim(self, target: Target, limb: Limb, angles_deg: tuple[float, float] = ARM_ANGLES_DEG) -> Place | None:
+    def _aim(self, target: PlayerInView, limb: Limb, angles_deg: tuple[float, float] = ARM_ANGLES_DEG) -> Place | None:
         """A place that the limb reaches with ease and that the sensor sees."""
         rng, stance = self._rng, target.stance
         for _ in range(_N_TRIES):
@@ -237,7 +237,7 @@ def _swing(aim: Place, fall: float, rise: float | None = None) -> dict[float, Pl
 
 def _flight(
     kind: AsteroidKind,
-    target: Target,
+    target: PlayerInView,
     side: int,
     path: Mapping[float, Place],
     meet_s: float,
