@@ -117,7 +117,7 @@ def rate(events: ArrayLike, people: ArrayLike) -> Estimate:
     return Estimate(value, low, high, len(events), int(events.sum()), len(sums))
 
 
-def mean(values: ArrayLike, people: ArrayLike) -> Estimate:
+def mean(values: ArrayLike, people: ArrayLike, least: float = -np.inf, most: float = np.inf) -> Estimate:
     """With Student's interval on the error between people. There is none if their means are all the same."""
     values = np.asarray(values, float)
     if not len(values):
@@ -125,7 +125,8 @@ def mean(values: ArrayLike, people: ArrayLike) -> Estimate:
     sums, sizes = _by_person(values, people)
     n_people, spread = len(sums), np.linalg.norm(sums - values.mean() * sizes) / len(values)
     half = stats.t.ppf(HIGH / 100, n_people - 1) * spread / np.sqrt(1 - 1 / n_people) if spread > 1e-9 else np.nan
-    return Estimate(values.mean(), values.mean() - half, values.mean() + half, len(values), n_people=n_people)
+    low, high = np.clip([values.mean() - half, values.mean() + half], least, max(most, values.mean())).tolist()
+    return Estimate(float(values.mean()), low, high, len(values), n_people=n_people)
 
 
 def difference(measure: str, values: dict[str, pd.Series], of: str, against: str) -> Difference:
@@ -172,15 +173,19 @@ def trade_off(
     ``others`` may have a row of scores for each probe, with NaN for none. The equal error rate is FVC2000's.
     """
     mated, others = np.asarray(mated, float)[:, None], np.asarray(others, float).reshape(np.size(other_people), -1)
-    scores = np.append(mated, others[~np.isnan(others)])
-    false, true, levels = roc_curve(np.arange(len(scores)) < len(mated), scores, drop_intermediate=False)
+    # There may be millions of scores, but far fewer that differ.
+    (own, n_own), (rest, n_rest) = np.unique_counts(mated), np.unique_counts(others[~np.isnan(others)])
+    scores, weights = np.append(own, rest), np.append(n_own, n_rest)
+    false, true, levels = roc_curve(
+        np.arange(len(scores)) < len(own), scores, sample_weight=weights, drop_intermediate=False
+    )
     false, misses, levels = (part[levels > NEVER] for part in (false, 1 - true, levels))
     last = np.flatnonzero(false <= misses)[-1]
     equal = min(false[last : last + 2] + misses[last : last + 2]) / 2 if false[last] < misses[last] else false[last]
     within = {limit: np.flatnonzero(false <= limit)[-1] for limit in limits}
 
     # Evenly spread on the logarithmic axes of a plot.
-    marks = np.geomspace(1 / len(scores), 1, N_THRESHOLDS)
+    marks = np.geomspace(1 / weights.sum(), 1, N_THRESHOLDS)
     kept = [0, last, *within.values(), *np.searchsorted(false, marks), *np.searchsorted(-misses, -np.append(marks, 0))]
     thresholds = np.unique(levels[np.minimum(kept, len(levels) - 1)])
     codes, names = pd.factorize(np.append(people, other_people))

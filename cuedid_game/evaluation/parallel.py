@@ -1,6 +1,7 @@
 """Long runs: their progress on standard error, and their independent pieces through joblib."""
 
 from collections.abc import Callable, Iterable, Iterator
+from time import monotonic
 from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -11,19 +12,21 @@ from rich.progress import track as rich_track
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-PLAIN_REPORTS = 4
+REPORT_EVERY_S = 5
 
 
 def track(items: Iterable[Item], description: str, total: int, show: bool = True) -> Iterator[Item]:
-    """Yield ``items`` behind a bar on a terminal, or behind a few plain lines in a log."""
+    """Yield ``items`` behind a bar on a terminal, or with a plain line now and then in a log."""
     console = Console(stderr=True, quiet=not show, markup=False, highlight=False)
     if show and console.is_terminal:
         yield from rich_track(items, escape(description), total, console=console, transient=True)
         return
+    reported_s = monotonic()
     for done, item in enumerate(items, 1):
         yield item
-        if done * PLAIN_REPORTS // total > (done - 1) * PLAIN_REPORTS // total:
+        if monotonic() - reported_s > REPORT_EVERY_S:
             console.print(f"{description}: {done} of {total}")
+            reported_s = monotonic()
 
 
 def run_all(work: Callable[[Item], Result], tasks: Iterable[Item], jobs: int = -1, progress: str = "") -> list[Result]:

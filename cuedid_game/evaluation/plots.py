@@ -33,6 +33,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
+    "axes.titlepad": 8,
     "axes.titlesize": 9,
     "axes.titleweight": "bold",
     "figure.constrained_layout.h_pad": 0.06,

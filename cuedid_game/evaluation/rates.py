@@ -111,7 +111,7 @@ def searching(games: pd.DataFrame, strangers: pd.DataFrame | None = None) -> Tra
 def endings(games: pd.DataFrame) -> dict[str, pd.Series]:
     """For each field of `Verdicts`, its value in each game that it concerns, indexed by the player.
 
-    ``games`` were played by the runner or live, and have person, is_stranger, outcome, named, n_cues and seconds.
+    ``games`` were played by the runner or live, and have those columns of `GameResult` that tell how they ended.
     """
     enrolled, strangers = (games[games.is_stranger.eq(side)].set_index("person") for side in (False, True))
     is_named, is_right = enrolled.outcome == Outcome.KNOWN, enrolled.named == enrolled.index
@@ -132,9 +132,13 @@ def endings(games: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def verdicts(games: pd.DataFrame) -> Verdicts:
-    figures = endings(games).items()
+    cues = (1, games.max_cues.max())
+    limits = dict(zip(MEANS, (cues, (0, np.inf), cues), strict=True))
     return Verdicts(
-        **{name: (metrics.mean if name in MEANS else metrics.rate)(each, each.index) for name, each in figures}
+        **{
+            name: metrics.mean(each, each.index, *limits[name]) if name in MEANS else metrics.rate(each, each.index)
+            for name, each in endings(games).items()
+        }
     )
 
 

@@ -26,6 +26,8 @@ from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.recognition.walk.recognizer import WalkRecognizer
 from cuedid_game.skeleton import Clip
 
+MOST_PROBES = 7000
+"""A fold with more is scored in parts, so that several processes share it."""
 RAN_OUT = "ran-out"
 """The outcome of a game whose recorded responses ended before its verdict and before the cue limit."""
 
@@ -90,6 +92,7 @@ class GameResult:
     named: str | None
     probability: float
     n_cues: int
+    max_cues: int
     seconds: float
     score: float
     rows: tuple[int, ...]
@@ -141,7 +144,7 @@ class _Sitting(NamedTuple):
 
 
 class _Task(NamedTuple):
-    """A fold with only the clips that it needs, since they travel to another process."""
+    """A fold, or a part of one, with only the clips that it needs, since they travel to another process."""
 
     fold: Fold
     gallery: Dataset
@@ -169,8 +172,8 @@ def run(
     if change:
         rows = {row for each in folds for row in each.split.probes.tolist()}
         probed = replace(dataset, clips=[change(clip) if k in rows else clip for k, clip in enumerate(dataset.clips)])
-    tasks = [_task(each, dataset, probed) for each in folds]
-    if len(tasks) > effective_n_jobs(jobs) > 1:
+    tasks = [task for each in folds for task in _tasks(each, dataset, probed)]
+    if effective_n_jobs(jobs) > 1 and sum(each.scored for each in folds) > effective_n_jobs(jobs):
         _describe_once(methods, tasks)
     parts = run_all(partial(_run_fold, methods, action_known), tasks, jobs, progress)
     return {name: Results.join([part[name] for part in parts]) for name in methods}
@@ -191,11 +194,12 @@ def _call(function: Callable[..., Any], *arguments: Any, **labels: Any) -> Any:
     return function(*arguments, **{name: value for name, value in labels.items() if name in taken})
 
 
-def _task(fold: Fold, dataset: Dataset, probed: Dataset) -> _Task:
+def _tasks(fold: Fold, dataset: Dataset, probed: Dataset) -> list[_Task]:
     gallery, probes = dataset.take(fold.split.enrolled), fold.split.probes
     rows = probes[np.isin(dataset.people[probes], gallery.people) & fold.scored]
     sittings = [(play, each) for play in fold.plays for each in _draw(probed, fold, play, set(gallery.people))]
-    return _Task(fold, gallery, rows, probed.take(rows), sittings)
+    parts = enumerate(np.array_split(rows, 1 + len(rows) // MOST_PROBES))
+    return [_Task(fold, gallery, part, probed.take(part), [] if place else sittings) for place, part in parts]
 
 
 def _draw(dataset: Dataset, fold: Fold, play: Play, enrolled: set[str]) -> Iterator[_Sitting]:
@@ -287,6 +291,7 @@ def _play(model: Any, fold: Fold, play: Play, sitting: _Sitting, action_known: b
         *(fold.seed, fold.gallery, str(play.strategy), rows[0], person, is_stranger),
         *((verdict.outcome.value, verdict.person, verdict.probability) if verdict else (RAN_OUT, None, np.nan)),
         n_cues=len(used),
+        max_cues=play.max_cues,
         seconds=round(sum(sitting.clips[place].duration_s for place in used), 3),
         score=odds[peak] if is_stranger or leaders[peak] == truth else NEVER,
         rows=rows,

@@ -19,7 +19,7 @@ from cuedid_game.evaluation.datasets.dataset import DAYS, Dataset, Instance
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.parallel import track
 from cuedid_game.evaluation.splits import is_setup
-from cuedid_game.game.protocol import IdentificationSettings, Posture
+from cuedid_game.game.protocol import IdentificationSettings, Posture, Protocol
 from cuedid_game.game.records import Flaw, Purpose, Result
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import Clip, Hit, Limb, SourceKind
@@ -89,6 +89,7 @@ def read_table(path: Path | str, reading: ReadOptions | None = None) -> Dataset:
         for name, values in takes.columns.items()
         if not any(np.array_equal(np.char.lower(values), np.char.lower(known)) for known in (takes.people, takes.cues))
     }
+    labels = {"condition" if name.casefold() == "condition" else name: values for name, values in labels.items()}
     factors = tuple(name for name in labels if name.casefold() not in ("date", "day", DAYS))
     if not np.isnan(days).all():
         labels = {name: values for name, values in labels.items() if name.casefold() != "date"}
@@ -111,18 +112,21 @@ def read_store(store: Store, source: str | None = None, *, pseudonyms: bool = Fa
         header = session.header
         row |= {"scheduled_day": header.scheduled_day, "claim": header.claim, "verdict_after": session.verdict_after}
         row["settings"] = header.protocol.identification
+        designs[_design(header.protocol, pseudonyms)] = None
         return [
             Flown(trial.key, session.response(trial) if trial.usable else None, trial.decided)
             for trial in session.trials
             if _is_attempt(trial.result, trial.flaw)
         ]
 
-    names, attributes = _distinct(store.people.names()), store.people.all_attributes()
+    designs: dict[str, None] = {}
+    names, attributes, withheld = _distinct(store.people.names()), store.people.all_attributes(), set()
     if pseudonyms and store.sessions.count():
         hidden = Pseudonyms(store, store.people.all())
         names = {person: hidden.of(person) for person in names}
         for person, own in attributes.items():
             attributes[person] = {key: value for key, value in own.items() if hidden.is_safe_attribute(key, value)}
+            withheld |= set(own) - set(attributes[person])
     with store.db.reading():
         sessions = [
             vars(info)
@@ -131,7 +135,25 @@ def read_store(store: Store, source: str | None = None, *, pseudonyms: bool = Fa
             | ({"outcome": info.verdict.outcome.value, "named": info.verdict.person} if info.verdict else {})
             for info in sorted(store.sessions.all(), key=lambda info: (info.started, info.number))
         ]
-        return _assemble("Store", store.folder, sessions, load, names, attributes, source, progress)
+        dataset = _assemble("Store", store.folder, sessions, load, names, attributes, source, progress)
+    hidden_note = f"Attributes with values that are withheld, as they could give someone away: {len(withheld)}."
+    return replace(dataset, notes=(*filter(None, designs), *dataset.notes, *[hidden_note] * bool(withheld)))
+
+
+def _design(protocol: Protocol, pseudonyms: bool) -> str:
+    """A study's protocol in a sentence; nothing for one that plans no study."""
+    conditions, days = (
+        ", ".join(map(str, each)) for each in ([one.name for one in protocol.condition], protocol.schedule.days)
+    )
+    facts = [f"conditions {conditions}, {protocol.design} people"] * bool(conditions) + [
+        f"visits on days {days}"
+    ] * bool(days)
+    name = "" if pseudonyms else f" '{protocol.name}'"
+    return (
+        f"The protocol{name} had {'; '.join(facts)}; and the seed {'unset' if protocol.seed is None else protocol.seed}."
+        if facts
+        else ""
+    )
 
 
 def read_export(path: Path, source: str | None = None, *, pseudonyms: bool = False) -> Dataset:
@@ -237,6 +259,7 @@ def _assemble(
         rows.append(
             labels
             | {"visit": f"{person}/{visit}", "person": person, "day": row["day"], "settings": row["settings"]}
+            | {"max_cues": row["settings"].max_cues}
             | {"n_attempts": len(attempts), "n_failed": sum(attempt.clip is None for attempt in attempts)}
             | {"outcome": "" if row.get("claim") else _text(row.get("outcome")), "is_stranger": person not in enrolled}
             | {"named": names.get(row.get("named") or ""), "n_cues": row.get("verdict_after", len(attempts))}
@@ -260,6 +283,7 @@ def _why_left_out(session: Row, source: str | None = None) -> str:
         "they come from another kind of source (see --source)": source not in (None, session["source"]),
         "they were excluded": session["excluded"],
         "they are held until an operator approves them": session.get("held") and not session["person"],
+        "they checked a claim, and nobody recorded who played": session.get("claim") and not session["person"],
         "nobody recorded who played (if only right verdicts get confirmed, the figures flatter)": not session["person"],
     }
     return next((reason for reason, applies in reasons.items() if applies), "")

@@ -198,10 +198,13 @@ def design(dataset: Dataset, settings: Options) -> Design:
     people = np.random.default_rng(settings.seed).permutation(np.unique(dataset.people[all_in[0].enrolled]))
     n_strangers = round(STRANGER_SHARE * len(people))
     outsiders = rows[may_probe[rows] & (chosen.people == STRANGER)]
-    held_out = [
-        _without(dataset, split, np.roll(people, -turn * n_strangers)[:n_strangers], outsiders)
-        for turn, split in enumerate(all_in)
-    ]
+    held_out = []
+    for turn, split in enumerate(all_in):
+        in_turn = np.roll(people, -turn * n_strangers)
+        if is_large and not settings.n_games:  # Games take the time, so as many of the enrolled play as strangers do.
+            resting = in_turn[2 * n_strangers :]
+            split = Split(split.enrolled, split.probes[~np.isin(dataset.people[split.probes], resting)])
+        held_out.append(_without(dataset, split, in_turn[:n_strangers], outsiders))
     clauses = {
         f"Only clips with {_words(where)} are used.": where,
         f"Only clips with {_words(enrol)} enrol.": enrol,

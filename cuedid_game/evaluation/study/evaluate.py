@@ -1,8 +1,9 @@
 """Evaluate recognisers on a store, an export, a table or a public data set."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial, reduce
+from itertools import product
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ from cuedid_game.evaluation.runner import RAN_OUT, Fold, Play, Results, run
 from cuedid_game.evaluation.splits import Split, is_repetition
 from cuedid_game.evaluation.study import summary
 from cuedid_game.evaluation.study.design import Design, Options, columns_of, design, select
-from cuedid_game.evaluation.study.methods import Arm, arms_of, listed
+from cuedid_game.evaluation.study.methods import Arm, are_mixed, arms_of, listed
 from cuedid_game.evaluation.study.sections import file_stems, sections
 from cuedid_game.evaluation.study.summary import Groups, Live, Summary
 from cuedid_game.game.protocol import Protocol
@@ -70,11 +71,16 @@ class Evaluation(Report):
         return self.dataset.simulated
 
     @property
+    def is_mixed(self) -> bool:
+        return are_mixed(self.arms)
+
+    @property
     def headline(self) -> str:
-        dataset = self.dataset
+        dataset, days = self.dataset, np.floor(self.dataset.days[~np.isnan(self.dataset.days)])
+        span = f"Days from first to last: {np.ptp(days):.0f}. " if len(days) else ""
         return (
             f"{dataset.origin.capitalize()} data. People: {len(set(dataset.people) - {STRANGER})}. "
-            f"Cues: {len(set(dataset.cues))}. Responses: {len(dataset):,}. "
+            f"Cues: {len(set(dataset.cues))}. Responses: {len(dataset):,}. {span}"
             f"Splits: {len(self.design.seeds)}, from seed {self.settings.seed}."
             + f" Data by {dataset.credit}"
             * bool(dataset.credit)
@@ -93,10 +99,21 @@ class Evaluation(Report):
     def notes(self) -> list[str]:
         """What the reader must know of the data's limits."""
         notes = [*[SIMULATED] * self.simulated, *self.design.notes, *self.dataset.notes]
-        for name, results in self.results.items():
-            strangers = results.games[results.games.is_stranger.eq(True)]
+        if self.groups.skipped:
+            notes.append(f"Too many groups to show, unless --by asks for them: {', '.join(self.groups.skipped)}.")
+        if self.is_mixed:
+            notes.append(
+                "The conditions ran different recognisers. Figures that are not by condition mix them, and have no FNIR or equal error rate."
+            )
+        closed_sets: dict[str, None] = {}
+        for arm, name in product(self.arms, self.results):
+            games = self.results[name].games
+            strangers = games[games.is_stranger.eq(True) & games["clip"].isin(arm.rows)]
             if len(strangers) and not any(curve.any() for curve in strangers.true_probability):
-                notes.append(f"The method of '{name}' is closed set: it cannot tell a stranger, and names them too.")
+                closed_sets[arm.method_name(name)] = None
+        notes += [
+            f"The method {name} is closed set: it cannot tell a stranger, and names them too." for name in closed_sets
+        ]
         games = summary.main_games(self.results[self.main])
         if n_short := (games.outcome == RAN_OUT).sum():
             notes.append(
@@ -203,16 +220,20 @@ def evaluate(
     arms = arms_of(dataset, probes, settings, _read_protocol(protocol, store))
 
     change = (lambda clip: reduce(lambda changed, step: step(changed), changes, clip)) if changes else None
-    parts = [_run(arm, dataset, plan, change, settings.action_known, jobs, progress) for arm in arms]
+    each_arm = replace(plan, n_closed_games=ceil(plan.n_closed_games / len(arms)))
+    parts = [_run(arm, dataset, each_arm, change, settings.action_known, jobs, progress) for arm in arms]
     results = {name: Results.join([part[name] for part in parts]) for name in arms[0].methods}
+    arms = [
+        replace(arm, ran={name: each.ran for name, each in part.items()}) for arm, part in zip(arms, parts, strict=True)
+    ]
 
     # Whoever probes only as a stranger, with what they would have enrolled, belongs to no group.
     probes = np.unique(np.concatenate([split.probes for split in plan.closed]))
     sessions = _probing_sessions(dataset, settings, plan)
-    factors = {DAYS: True} | {name: False for name in dataset.factors if not is_repetition(name)}
-    groups = summary.group(dataset.table.iloc[probes], sessions, factors | dict.fromkeys(asked, True))
-    summaries = {name: summary.summarise(each, sessions, groups) for name, each in results.items()}
-    compared = [name for name in groups.clips if name.casefold() == "condition" or name in asked]
+    factors = [name for name in dataset.factors if not is_repetition(name)]
+    groups = summary.group(dataset.table.iloc[probes], sessions, factors, asked)
+    summaries = {name: summary.summarise(each, sessions, groups, are_mixed(arms)) for name, each in results.items()}
+    compared = [name for name in groups.clips if name in (DAYS, "condition", *asked)]
     differences = summary.differences(results, arms[0].main, sessions, groups, compared)
     live = summary.live(sessions, groups)
     return Evaluation(dataset, settings, plan, arms, arms[0].main, groups, results, summaries, live, differences, store)

@@ -1,7 +1,7 @@
 """Which recognisers an evaluation compares, and with which of the protocol's settings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from cuedid_game.evaluation.study.design import Options
 from cuedid_game.game.protocol import IdentificationSettings, Protocol
 from cuedid_game.recognition.identification import Strategy
 from cuedid_game.recognition.own_model import load_method, names_code
+from cuedid_game.recognition.paper.model import PaperModel
 from cuedid_game.recognition.recognizer import EVIDENCE
 
 AS_PLAYED = "protocol"
@@ -22,7 +23,10 @@ AS_PLAYED = "protocol"
 
 @dataclass(frozen=True)
 class Arm:
-    """The probes (``rows``) of the ``conditions`` that share their ``settings``, and the estimators that score them."""
+    """The probes (``rows``) of the ``conditions`` that share their ``settings``, and the estimators that score them.
+
+    ``ran`` is what those said of themselves, once fitted.
+    """
 
     rows: np.ndarray
     conditions: list[str]
@@ -31,13 +35,17 @@ class Arm:
     main: str
     strategies: list[str]
     walks: bool
+    ran: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def method_name(self, name: str) -> str:
+        return _name(getattr(self.methods[name], "method", self.methods[name]))
 
     @property
     def evidence(self) -> dict[str, str]:
         return {name: getattr(estimator, "evidence", "") for name, estimator in self.methods.items()}
 
     def as_json(self) -> dict[str, Any]:
-        methods = dict.fromkeys(_name(getattr(estimator, "method", estimator)) for estimator in self.methods.values())
+        methods = dict.fromkeys(map(self.method_name, self.methods))
         figures = self.settings.model_dump(include={"max_cues", "false_accept_rate", "threshold"})
         evidence = list(dict.fromkeys(self.evidence.values()))
         return figures | {"method": ", ".join(methods), "evidence": evidence, "strategy": self.strategies[0]}
@@ -71,7 +79,7 @@ def arms_of(dataset: Dataset, probes: np.ndarray, settings: Options, protocol: P
     cases = _cases(settings, arms, walks)
     if any(method is None for method, _ in cases.values()):
         arms = [arm.with_method(arm.method) if arm.method in listed(settings.method) else arm for arm in arms]
-    return [
+    found = [
         Arm(
             rows=np.flatnonzero(places == place),
             conditions=sorted(set(conditions[places == place].tolist()) - {""}),
@@ -83,6 +91,12 @@ def arms_of(dataset: Dataset, probes: np.ndarray, settings: Options, protocol: P
         )
         for place, arm in enumerate(arms)
     ]
+    return sorted(found, key=lambda arm: (not arm.conditions, arm.conditions))
+
+
+def are_mixed(arms: Sequence[Arm]) -> bool:
+    """Whether one column of results comes from several recognisers."""
+    return len({(arm.method_name(arm.main), arm.evidence[arms[0].main]) for arm in arms}) > 1
 
 
 def _cases(settings: Options, arms: Sequence[IdentificationSettings], walks: bool) -> dict[str, tuple[Any, Any]]:
@@ -127,6 +141,9 @@ def _is_estimator(method: Any) -> bool:
 
 
 def _name(method: Any) -> str:
+    if isinstance(method, PaperModel):  # Its defaults are left out: `Arm.ran` says which of them could be used.
+        chosen = [f"{key}={value}" for key, value in vars(method).items() if value != getattr(PaperModel(), key, value)]
+        return f"paper ({', '.join(chosen)})" if chosen else "paper"
     return method if isinstance(method, str) else " ".join(repr(method).split())
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from math import isnan
 from typing import TYPE_CHECKING
 
 from cuedid_game.evaluation.datasets.dataset import DAYS
@@ -11,12 +12,12 @@ from cuedid_game.evaluation.plots import STRATEGIES
 from cuedid_game.evaluation.rates import MEANS, MEASURES, cell
 from cuedid_game.evaluation.report import INTERVALS, Block, Note, Plot, Section, Table
 from cuedid_game.evaluation.study import plots
-from cuedid_game.evaluation.study.summary import Figures, Summary, main_games
+from cuedid_game.evaluation.study.summary import Figures, Measures, Summary, main_games
 
 if TYPE_CHECKING:
     from cuedid_game.evaluation.study.evaluate import Evaluation
 
-N_CONFUSIONS = 10
+N_CONFUSIONS, MOST_NAMES = 10, 8
 OF_WALKS = ("cues", "seconds", "stranger_cues")
 """Not shown for walks, which have no cues and are judged whole."""
 
@@ -48,7 +49,12 @@ def _summary(study: "Evaluation") -> Iterator[Block]:
     plan, arms = study.design, study.arms
     yield Note(study.description)
     yield from map(Note, study.notes)
-    yield from _figures(study, "Main results", {name: each.figures for name, each in study.summaries.items()})
+    columns: Mapping[str, Measures] = study.summaries
+    if study.is_mixed and "condition" in study.groups.clips:
+        by_condition = {name: each.by["condition"].items() for name, each in study.summaries.items()}
+        columns = {f"{key}, {name}": each for name, groups in by_condition.items() for key, each in groups}
+    caption = "Main results, with 95% intervals over people (none where they are all alike)"
+    yield from _figures(study, caption, {name: each.figures for name, each in columns.items()})
     yield (
         f"Single responses are scored against all {plan.n_people} people. For verdicts, the game's own engine replays "
         f"the recorded responses, with {plan.n_people - plan.n_strangers} people enrolled and {plan.n_strangers} held "
@@ -60,17 +66,26 @@ def _summary(study: "Evaluation") -> Iterator[Block]:
     else:
         yield "A failure to acquire is an asteroid that was missed, or whose hit was flawed. No other rate has them."
     ran = [
-        [name, ", ".join(dict.fromkeys(arm.evidence[name] for arm in arms)) or "walk", text]
-        for name, results in study.results.items()
-        for text in results.ran
+        [name, ", ".join(arm.conditions) or "all", arm.evidence[name] or "walk", text]
+        for arm in arms
+        for name, texts in arm.ran.items()
+        for text in texts
     ]
-    yield Table("What ran", ["Column", "Evidence", "Method"], ran, n_labels=3)
+    yield Table("What ran", ["Column", "Conditions", "Evidence", "Method"], ran, n_labels=4)
     yield "Motion is movement with bone lengths removed, and body is bone lengths alone."
-    shown = {"method": "Method", "false_accept_rate": "False-accept rate", "threshold": "Threshold"}
+    shown = {"false_accept_rate": "False-accept rate", "threshold": "Threshold"}
     shown |= {} if arms[0].walks else {"strategy": "Cues by", "max_cues": "Cue limit"}
     rows = [[title, *(arm.as_json()[name] or "from the rate" for arm in arms)] for name, title in shown.items()]
-    columns = ["", *(", ".join(arm.conditions) or "Probes with no condition" for arm in arms)]
-    yield Table("Settings", columns if len(arms) > 1 else ["", "All probes"], rows, n_labels=len(columns))
+    names = [", ".join(arm.conditions) or "No condition" for arm in arms] if len(arms) > 1 else ["All probes"]
+    yield Table("Settings", ["", *names], rows, n_labels=len(arms) + 1)
+    if DAYS in study.groups.clips:
+        everyone = set(study.dataset.people[plan.closed[0].enrolled])
+        came = {
+            day: set(study.dataset.people[rows])
+            for day, rows in study.groups.clips.groupby(DAYS, observed=True).groups.items()
+        }
+        rows = [[day, len(people), _some(sorted(everyone - people))] for day, people in came.items()]
+        yield Table(f"Who came back, of {len(everyone)} enrolled", ["Days later", "People", "Absent"], rows, 3)
 
 
 def _live(study: "Evaluation") -> Iterator[Block]:
@@ -81,7 +96,9 @@ def _live(study: "Evaluation") -> Iterator[Block]:
         )
         yield from _figures(study, "Live verdicts", {"All": study.live.figures})
         for factor, groups in study.live.by.items():
-            yield from _figures(study, f"Live verdicts by {_title(factor)}", groups, folded=factor != "condition")
+            yield from _figures(
+                study, f"Live verdicts by {_title(factor)}", groups, folded=factor not in ("condition", DAYS)
+            )
 
 
 def _by(study: "Evaluation", factor: str) -> Iterator[Block]:
@@ -92,7 +109,10 @@ def _by(study: "Evaluation", factor: str) -> Iterator[Block]:
     for name in (study.main, *(name for name in study.summaries if name != study.main)):
         groups = {group: each.figures for group, each in study.summaries[name].by[factor].items()}
         yield from _figures(study, f"By {_title(factor)} ({name})", groups, folded=name != study.main)
-    yield "The threshold behind each FNIR is the same for all groups: the strangers of every group set it."
+    if factor == "condition":
+        yield "Each condition's own strangers set the threshold behind its FNIR."
+    else:
+        yield "The threshold behind each FNIR is the same for all groups: the strangers of every group set it."
 
 
 def _differences(study: "Evaluation") -> Iterator[Block]:
@@ -100,19 +120,20 @@ def _differences(study: "Evaluation") -> Iterator[Block]:
         yield (
             "Each person counts once, with their own mean, so a difference need not be that of the figures above. "
             "Intervals are Student's where the same people did both, and Welch's otherwise. There is none where "
-            "nobody's result differs from the others'. They are not corrected for the number of comparisons."
+            "people are all alike, or too few. They are not corrected for the number of comparisons."
         )
     for topic, found in study.differences.items():
-        columns = ["Measure", "Of", "Less", "Design", "People", "Difference"]
+        columns = ["Measure", "Comparison", "Design", "People", "Difference"]
         of_main = "" if topic == "methods" or topic.endswith(", live") else f" ({study.main})"
         rows = [_difference(each) for each in found if not (study.arms[0].walks and each.measure in OF_WALKS)]
-        yield Table(f"Differences: {topic}{of_main}", columns, rows, n_labels=4)
+        yield Table(f"Differences: {topic}{of_main}", columns, rows, n_labels=3)
 
 
 def _difference(found: Difference) -> list[object]:
     figure = found.estimate.number() if found.measure in MEANS else found.estimate.number(1, 100, " points")
+    figure += " (no interval)" * isnan(found.estimate.low)
     design = "paired" if found.paired else "between people"
-    return [MEASURES[found.measure], found.of, found.against, design, found.estimate.n_people, figure]
+    return [MEASURES[found.measure], f"{found.of} minus {found.against}", design, found.estimate.n_people, figure]
 
 
 def _trade_offs(study: "Evaluation") -> Iterator[Block]:
@@ -125,6 +146,8 @@ def _trade_offs(study: "Evaluation") -> Iterator[Block]:
         "most probable person is the true one, against the probability given to them. A calibrated recogniser follows "
         f"the diagonal. Bins of fewer than {plots.MIN_BIN} responses are not drawn.",
     )
+    if study.is_mixed:
+        return
     yield Plot(
         "det",
         partial(plots.det, study.summaries),
@@ -177,7 +200,7 @@ def _errors(study: "Evaluation") -> Iterator[Block]:
     by_cue = {name: single.errors_by_cue for name, single in singles.items()}
     for label, errors in (("person", by_person), ("cue", by_cue)):
         if len(errors[study.main]) > 1:
-            caption = f"Errors by {label}, worst first." + _cut(len(errors[study.main]), "worst")
+            caption = f"Errors by {label}, worst first under '{study.main}'." + _cut(len(errors[study.main]), "worst")
             yield Plot(f"errors-by-{label}", partial(plots.errors_by, label, errors, study.main), caption)
             rows = [[key, *(_count(each[key]) for each in errors.values())] for key in errors[study.main]]
             yield Table(f"Errors by {label}", [label.capitalize(), *errors], rows, folded=True)
@@ -217,6 +240,10 @@ def _count(estimate: Estimate) -> str:
 
 def _title(factor: str) -> str:
     return "days since enrolment" if factor == DAYS else factor
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMES]) + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
 
 
 def _cut(n_names: int, which: str) -> str:

@@ -1,7 +1,7 @@
 """A study's figures: for each method, in all and by days, condition and attribute; and the differences between them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -13,8 +13,10 @@ from cuedid_game.evaluation.datasets.dataset import DAYS
 from cuedid_game.evaluation.metrics import Band, Difference, Estimate, TradeOff
 from cuedid_game.evaluation.rates import AfterEachCue, Verdicts
 from cuedid_game.evaluation.runner import Results
+from cuedid_game.recognition.verdict import STRANGER
 
 MOST_GROUPS = 6
+NOT_GIVEN = {"": "not given", "mode": "standing", "condition": "none"}
 DAY_EDGES = (1, 7, 30, 90, 365)
 COMPARED = ("errors", "named_rightly", "cues", "strangers_named")
 
@@ -24,10 +26,14 @@ Figures = dict[str, Estimate]
 
 @dataclass(frozen=True)
 class Groups:
-    """For each factor, the group of each clip and of each probing session; missing where it is in none."""
+    """For each factor, the group of each clip and of each probing session; missing where it is in none.
+
+    The ``skipped`` factors would make too many groups, or one for each person.
+    """
 
     clips: pd.DataFrame
     sessions: pd.DataFrame
+    skipped: list[str]
 
 
 @dataclass(frozen=True)
@@ -84,48 +90,61 @@ class Live:
     by: dict[str, dict[str, Figures]]
 
 
-def group(clips: pd.DataFrame, sessions: pd.DataFrame, factors: Mapping[str, bool]) -> Groups:
-    """Each table has a column of text for each factor. One that is not insisted on (False) must tell something."""
-    table, columns = pd.concat([clips, sessions], keys=["clips", "sessions"]).replace("", np.nan), {}
-    for factor, insisted in ((factor, insisted) for factor, insisted in factors.items() if factor in table):
+def group(clips: pd.DataFrame, sessions: pd.DataFrame, factors: Sequence[str], asked: Sequence[str]) -> Groups:
+    """Each table has a column of text for each factor. One that was not ``asked`` for must make a few groups."""
+    table, columns, skipped = pd.concat([clips, sessions], keys=["clips", "sessions"]).replace("", np.nan), {}, []
+    table = table[table.person != STRANGER]
+    for factor in (factor for factor in dict.fromkeys([DAYS, *factors, *asked]) if factor in table):
         cells, numbers = table[factor], pd.to_numeric(table[factor], errors="coerce")
-        n_values, is_numeric = cells.nunique(), numbers.count() == cells.count()
-        names_people = not is_numeric and n_values > 2 and n_values == table.person[cells.notna()].nunique()
-        if not n_values or not (insisted or (n_values > 1 and (is_numeric or n_values <= MOST_GROUPS))):
-            continue
-        if names_people and not insisted and table.groupby("person")[factor].nunique().max() == 1:
-            continue
-        if not is_numeric:
-            columns[factor] = cells.astype("category")
-            continue
-        bins = numbers
-        if factor == DAYS and "scheduled_day" in table and table.scheduled_day[cells.notna()].notna().all():
-            bins = pd.to_numeric(table.scheduled_day).where(cells.notna())
-        elif n_values > MOST_GROUPS and factor == DAYS:
-            bins = pd.cut(numbers, [-np.inf, *DAY_EDGES, np.inf], right=False, labels=False)
-        elif n_values > MOST_GROUPS:
-            bins = pd.qcut(numbers, 3, labels=False, duplicates="drop")
-        # A group is called by the values that it really holds.
-        spans = numbers.groupby(bins).agg(["min", "max"])
-        names = {key: f"{low:g}" if low == high else f"{low:g} to {high:g}" for key, low, high in spans.itertuples()}
-        columns[factor] = bins.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))
+        if numbers.count() == cells.count():
+            cells = _spans(numbers, table.get("scheduled_day") if factor == DAYS else None, factor == DAYS)
+        cells = cells.astype("category")
+        if factor != DAYS and cells.hasnans and NOT_GIVEN.get(factor, NOT_GIVEN[""]) not in cells.cat.categories:
+            cells = cells.cat.add_categories(blank := NOT_GIVEN.get(factor, NOT_GIVEN[""])).fillna(blank)
+        n_groups = cells.nunique()
+        is_a_name = 2 < n_groups == table.person.nunique() == len(set(zip(table.person, cells, strict=True)))
+        if factor not in asked and factor != DAYS and (n_groups > MOST_GROUPS + 1 or is_a_name):
+            skipped.append(factor)
+        elif n_groups > 1 or (n_groups and (factor in asked or (factor == DAYS and numbers.max() > 0))):
+            columns[factor] = cells
     grouped = pd.DataFrame(columns, index=table.index)
-    return Groups(*(grouped[grouped.index.get_level_values(0) == key].droplevel(0) for key in ("clips", "sessions")))
+    parts = (grouped[grouped.index.get_level_values(0) == key].droplevel(0) for key in ("clips", "sessions"))
+    return Groups(next(parts), next(parts).reindex(sessions.index), skipped)
 
 
-def summarise(results: Results, sessions: pd.DataFrame, groups: Groups) -> Summary:
-    """``sessions`` are those that probe. The games' column ``is_main`` marks those with the protocol's strategy."""
+def _spans(numbers: pd.Series, scheduled: pd.Series | None, are_days: bool) -> pd.Series:
+    """Numbers as a few ordered groups, each called by the values that it really holds."""
+    bins, has_schedule = numbers, scheduled is not None and scheduled[numbers.notna()].notna().all()
+    if has_schedule:
+        bins = pd.to_numeric(scheduled).where(numbers.notna())  # type: ignore[arg-type]
+    elif numbers.nunique() > MOST_GROUPS and are_days:
+        bins = pd.cut(numbers, [-np.inf, *DAY_EDGES, np.inf], right=False, labels=False)
+    elif numbers.nunique() > MOST_GROUPS:
+        bins = pd.qcut(numbers, 3, labels=False, duplicates="drop")
+    names = {}
+    for key, low, high in numbers.groupby(bins).agg(["min", "max"]).itertuples():
+        span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+        names[key] = f"{key:g} ({span})" if has_schedule and not low == key == high else span
+    return bins.map(names).astype(pd.CategoricalDtype(list(names.values())))
+
+
+def summarise(results: Results, sessions: pd.DataFrame, groups: Groups, is_mixed: bool) -> Summary:
+    """``sessions`` are those that probe. The games' column ``is_main`` marks those with the protocol's strategy.
+
+    If the conditions ran different recognisers (``is_mixed``), their scores share no scale and so no threshold.
+    """
     closed, held_out = (results.games[results.games.gallery == gallery] for gallery in ("closed", "open"))
     main = replace(results, games=main_games(results))
-    by = {
-        factor: {
-            name: _measures(_among(main, cells.index[cells == name]), sessions[groups.sessions[factor] == name], main)
-            for name in cells.cat.categories
-        }
-        for factor, cells in groups.clips.items()
-    }
+    everyone = None if is_mixed else main.games
+    by: dict[str, dict[str, Measures]] = {factor: {} for factor in groups.clips}
+    for factor, cells in groups.clips.items():
+        for name in cells.cat.categories:
+            among = _among(main, cells.index[cells == name])
+            # A system has one threshold for all its users, but each condition is a system of its own.
+            strangers = among.games if factor == "condition" else everyone
+            by[factor][name] = _measures(among, sessions[groups.sessions[factor] == name], strangers)
     return Summary(
-        **vars(_measures(main, sessions, main)),
+        **vars(_measures(main, sessions, everyone)),
         one_response=_one_response(results.probes) if len(results.probes) else None,
         after_each_cue={name: rates.after_each_cue(games) for name, games in closed.groupby("strategy")},
         verdicts={name: rates.verdicts(games) for name, games in held_out.groupby("strategy")},
@@ -145,6 +164,9 @@ def live(sessions: pd.DataFrame, groups: Groups) -> Live | None:
         factor: {name: _verdicts(games) for name, games in played.groupby(cells, observed=True)}
         for factor, cells in groups.sessions.items()
     }
+    if {"condition", DAYS} <= set(by):
+        crossed = played.groupby([groups.sessions.condition, groups.sessions[DAYS]], observed=True)
+        by["condition and day"] = {f"{condition}, {day}": _verdicts(games) for (condition, day), games in crossed}
     return Live(_verdicts(played), {factor: figures for factor, figures in by.items() if figures})
 
 
@@ -162,8 +184,11 @@ def differences(
         compared[factor] = {
             name: _values(_among(everyone[main], cells.index[cells == name])) for name in cells.cat.categories
         }
-    compared["strategies"] = {name: rates.endings(games) for name, games in list(held_out.groupby("strategy"))[::-1]}
-    found = {topic: list(_compare(values, only_first=topic == "methods")) for topic, values in compared.items()}
+    compared["strategies"] = {name: rates.endings(games) for name, games in held_out.groupby("strategy")}
+    found = {
+        topic: list(_compare(values, only_first=topic.split(",")[0] in ("methods", DAYS)))
+        for topic, values in compared.items()
+    }
     return {topic: each for topic, each in found.items() if each}
 
 
@@ -195,16 +220,18 @@ def _verdicts(games: pd.DataFrame) -> Figures:
     return {name: estimate for name, estimate in vars(rates.verdicts(games)).items() if estimate.n}
 
 
-def _measures(results: Results, sessions: pd.DataFrame, whole: Results) -> Measures:
-    """A system has one threshold, so the strangers of the ``whole`` set it for every group."""
+def _measures(results: Results, sessions: pd.DataFrame, strangers: pd.DataFrame | None) -> Measures:
+    """The ``strangers`` of these games set the thresholds. With None, nothing is measured that needs one."""
     probes, figures, ranks, det = results.probes, {}, None, None
     if len(probes):
-        ranks, det = metrics.rank_curve(probes["rank"], probes.person, results.scores.shape[1]), rates.matching(results)
+        ranks = metrics.rank_curve(probes["rank"], probes.person, results.scores.shape[1])
         ranks.low[-1] = 1  # Whoever comes is somewhere in the list.
-        figures = {"errors": rates.errors(probes), "equal_error_rate": det.equal_error_rate}
-        figures["calibration_error"] = rates.calibration_error(probes)
+        figures = {"errors": rates.errors(probes), "calibration_error": rates.calibration_error(probes)}
+    if len(probes) and strangers is not None:
+        det = rates.matching(results)
+        figures["equal_error_rate"] = det.equal_error_rate
     figures |= _verdicts(results.games)
-    if searches := rates.searching(results.games, whole.games):
+    if searches := None if strangers is None else rates.searching(results.games, strangers):
         figures |= {f"fnir_{fpir}": misses for fpir, misses in searches.misses_at.items()}
     if len(sessions):
         failed = np.concatenate([np.arange(row.n_attempts) < row.n_failed for row in sessions.itertuples()])
