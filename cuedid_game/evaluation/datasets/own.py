@@ -142,18 +142,14 @@ def read_store(store: Store, source: str | None = None, *, pseudonyms: bool = Fa
 
 def _design(protocol: Protocol, pseudonyms: bool) -> str:
     """A study's protocol in a sentence; nothing for one that plans no study."""
-    conditions, days = (
-        ", ".join(map(str, each)) for each in ([one.name for one in protocol.condition], protocol.schedule.days)
+    conditions, days = ", ".join(one.name for one in protocol.condition), ", ".join(map(str, protocol.schedule.days))
+    facts = [f"conditions {conditions}, {protocol.design} people"] * bool(conditions)
+    facts += [f"visits on days {days}"] * bool(days)
+    name, seed = (
+        "" if pseudonyms else f" '{protocol.name}'",
+        "no seed" if protocol.seed is None else f"seed {protocol.seed}",
     )
-    facts = [f"conditions {conditions}, {protocol.design} people"] * bool(conditions) + [
-        f"visits on days {days}"
-    ] * bool(days)
-    name = "" if pseudonyms else f" '{protocol.name}'"
-    return (
-        f"The protocol{name} had {'; '.join(facts)}; and the seed {'unset' if protocol.seed is None else protocol.seed}."
-        if facts
-        else ""
-    )
+    return f"The protocol{name} had {'; '.join(facts)}; and {seed}." if facts else ""
 
 
 def read_export(path: Path, source: str | None = None, *, pseudonyms: bool = False) -> Dataset:

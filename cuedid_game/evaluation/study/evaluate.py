@@ -103,7 +103,8 @@ class Evaluation(Report):
             notes.append(f"Too many groups to show, unless --by asks for them: {', '.join(self.groups.skipped)}.")
         if self.is_mixed:
             notes.append(
-                "The conditions ran different recognisers. Figures that are not by condition mix them, and have no FNIR or equal error rate."
+                "The conditions ran different recognisers. Figures that are not by condition mix them, "
+                "and have no FNIR or equal error rate."
             )
         closed_sets: dict[str, None] = {}
         for arm, name in product(self.arms, self.results):

@@ -116,7 +116,7 @@ def _spans(numbers: pd.Series, scheduled: pd.Series | None, are_days: bool) -> p
     """Numbers as a few ordered groups, each called by the values that it really holds."""
     bins, has_schedule = numbers, scheduled is not None and scheduled[numbers.notna()].notna().all()
     if has_schedule:
-        bins = pd.to_numeric(scheduled).where(numbers.notna())  # type: ignore[arg-type]
+        bins = pd.to_numeric(scheduled).where(numbers.notna())
     elif numbers.nunique() > MOST_GROUPS and are_days:
         bins = pd.cut(numbers, [-np.inf, *DAY_EDGES, np.inf], right=False, labels=False)
     elif numbers.nunique() > MOST_GROUPS:
