@@ -12,7 +12,8 @@ from cuedid_game.app.texts import _
 from cuedid_game.app.view import Choice, Icon, Page
 
 ANSWER_S = 600.0
-IDLE_S = 45.0
+IDLE_S = 50.0
+WARNING_S = 15.0
 
 Options: TypeAlias = Mapping[Any, object]
 """Buttons and their answers. A button is a label, or a label and an `Icon`."""
@@ -49,7 +50,7 @@ class Dialogue:
         self._loop = loop
         self._answers: list[Any] = []
         self.stirred_s = 0.0
-        self._is_at_the_desk = False
+        self._is_at_the_desk = self._can_idle = False
 
     def choice(self, label: str, value: object, *fields: Any, **named: Any) -> Choice:
         """A choice that answers the open question with ``value``. The other arguments go to `Choice`."""
@@ -85,11 +86,11 @@ class Dialogue:
         self.operator_choices = self._choices(operator)
         self._answers.clear()
         loop, player = self._loop, None if name else self._loop.player
-        ends_s = loop.clock_s + (seconds or ANSWER_S)
+        ends_s, self._can_idle = loop.clock_s + (seconds or ANSWER_S), seconds != math.inf
         try:
             with self.going_back(self.dismiss if can_leave else self.back):
                 while not (self._answers or loop.clock_s > ends_s or self.has_left(player) or (until and until())):
-                    if seconds != math.inf:
+                    if self._can_idle:
                         self.check_idle()
                     yield
         finally:
@@ -120,6 +121,12 @@ class Dialogue:
     def stir(self) -> None:
         """Note a sign of life."""
         self.stirred_s = self._loop.clock_s
+
+    @property
+    def is_nearly_idle(self) -> bool:
+        """Whether the open question is about to be taken from someone who may only be reading it."""
+        quiet_s = self._loop.clock_s - self.stirred_s
+        return self.unattended and self.page is not None and self._can_idle and quiet_s > IDLE_S - WARNING_S
 
     def check_idle(self) -> None:
         if self.unattended and self._loop.clock_s - self.stirred_s > IDLE_S:

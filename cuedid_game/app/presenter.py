@@ -75,6 +75,8 @@ class Presenter:
     def view(self, mode: PlayMode) -> View:
         """The operator's settings hold for every view, whichever flow made it. A replay has asked for the PIN."""
         view = self._flows_view(mode)
+        if self._dialogue.is_nearly_idle:
+            view = replace(view, notice=_still_there(view))
         panel = (
             replace(view.panel, locked=True)
             if view.panel and self.is_panel_locked and not view.transport
@@ -171,6 +173,12 @@ def name_of(person: str, names: Mapping[str, str]) -> str:
 def bars(posterior: Mapping[str, float], names: Mapping[str, str]) -> tuple[tuple[str, float], ...]:
     """The most probable people, by name."""
     return tuple((name_of(person, names), posterior[person]) for person in leaders(posterior))
+
+
+def _still_there(view: View) -> Notice:
+    if view.figures and not view.by_pointer:
+        return Notice(_("Still there? Raise a hand."), Guide.CHOOSE)
+    return Notice(_("Still there? Move the mouse."), Guide.MOUSE)
 
 
 def _opening(header: Header) -> Notice:

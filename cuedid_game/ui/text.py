@@ -35,7 +35,7 @@ _FAVOURITES = (
 _listing = threading.Lock()
 
 
-class Run(NamedTuple):
+class Span(NamedTuple):
     """Characters that are shaped together. Odd ``level`` means right to left, as in Unicode's bidi algorithm."""
 
     text: str
@@ -63,10 +63,10 @@ def render(text: str, size_px: int, colour: Colour, bold: bool, box: tuple[int, 
     indent = 0.5 if centred else float(bidi.get_base_level(text))
     for row, (line, width) in enumerate(zip(lines, widths, strict=True)):
         x = round((max(widths) - width) * indent)
-        for run in runs(line, bold):
-            font = run.font(size_px)
-            if font.size(run.text)[0]:
-                picture = font.render(run.text, True, colour)
+        for span in spans(line, bold):
+            font = span.font(size_px)
+            if font.size(span.text)[0]:
+                picture = font.render(span.text, True, colour)
                 block.blit(picture, (x, row * pitch + size_px * _BASELINE - font.get_ascent()))
                 x += picture.width
     return block
@@ -91,11 +91,11 @@ def fit(text: str, size_px: int, bold: bool, box: tuple[int, int]) -> tuple[list
 
 
 @lru_cache(maxsize=1024)
-def runs(line: str, bold: bool) -> list[Run]:
-    """The runs of one line, from left to right."""
+def spans(line: str, bold: bool) -> list[Span]:
+    """The spans of one line, from left to right."""
     if line.isascii():
-        return [Run(line, face_for(" ", bold), "Latn", 0)]
-    found: list[Run] = []
+        return [Span(line, face_for(" ", bold), "Latn", 0)]
+    found: list[Span] = []
     for level, letters in groupby(_in_visual_order(line), itemgetter("level")):
         step = -1 if level % 2 else 1  # Shaping needs the letters in the order of reading.
         found += _split([letter["ch"] for letter in letters][::step], level, bold)[::step]
@@ -117,15 +117,15 @@ def _in_visual_order(line: str) -> list[dict[str, Any]]:
     return state["chars"]
 
 
-def _split(characters: list[str], level: int, bold: bool) -> list[Run]:
-    """Start a new run wherever the script or the font changes."""
-    found: list[Run] = []
+def _split(characters: list[str], level: int, bold: bool) -> list[Span]:
+    """Start a new span wherever the script or the font changes."""
+    found: list[Span] = []
     for character in characters:
         own, last = script(character), found[-1] if found else None
         if last and own in {last.script, *_NO_SCRIPT} and (_is_mark(character) or covers(last.face, character)):
             found[-1] = last._replace(text=last.text + character)
         else:
-            found.append(Run(character, face_for(character, bold), own, level))
+            found.append(Span(character, face_for(character, bold), own, level))
     return found
 
 
@@ -135,7 +135,7 @@ def _is_mark(character: str) -> bool:
 
 @lru_cache(maxsize=2048)
 def _width(line: str, size_px: int, bold: bool) -> int:
-    return sum(run.font(size_px).size(run.text)[0] for run in runs(line, bold))
+    return sum(span.font(size_px).size(span.text)[0] for span in spans(line, bold))
 
 
 def _wrap(paragraph: str, size_px: int, bold: bool, width_px: int) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from cuedid_game.app.pin import Pin
-from cuedid_game.app.texts import language
+from cuedid_game.app.texts import language, speaking
 from cuedid_game.app.view import Guide
 from cuedid_game.game.protocol import CONSENT
 from cuedid_game.skeleton import Joint, SourceKind
@@ -66,6 +66,7 @@ def test_reaching_for_the_menu_stops_the_countdown_and_an_idle_player_frees_the_
         visitor.until(lambda view: view.page and view.page.choices[0].countdown > 0.5)
         visitor.act(visitor.view.stir)
         began_s = visitor.now_s
+        assert visitor.until(lambda view: view.notice).notice.text.startswith("Still there?")
         assert visitor.until(lambda view: not view.page or view.page.title != "Ready?").page.title == "CuedId"
         assert 30 < visitor.now_s - began_s < 60
 
@@ -212,6 +213,17 @@ def test_the_volume_is_kept_and_an_expiry_asks_before_it_erases(home):
         assert (list(store.people.names().values()), store.expiry_days()) == (["Ada", "Bo", "Cy"], 30)
     with visiting(home) as visitor:
         assert visitor.until(lambda view: view.arcade).volume == 0.25
+
+
+def test_the_operators_language_meets_every_player(tmp_path):
+    with speaking(), visiting(tmp_path) as visitor:
+        sign_in(visitor)
+        visitor.press("Operator", "Language")
+        visitor.press("Language", "Español")
+        for title in ("Idioma", "Operador", "¿Jugamos?"):
+            escape(visitor, title)
+        assert visitor.page("CuedId").text.startswith("Este juego")
+        assert visitor.store.setting("language") == "es"
 
 
 def test_a_sensor_in_trouble_does_not_let_a_passer_by_past_the_pin(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from cuedid_game.ui.text import covers, face_for, fit, render, runs
+from cuedid_game.ui.text import covers, face_for, fit, render, spans
 from cuedid_game.ui.theme import WHITE
 
 WIDE = (2000, 200)
@@ -8,7 +8,7 @@ WIDE = (2000, 200)
 
 def in_order(line):
     """The words of a line as they stand from left to right."""
-    return [word for run in runs(line, bold=False) for word in run.text.split()[:: -1 if run.level % 2 else 1]]
+    return [word for span in spans(line, bold=False) for word in span.text.split()[:: -1 if span.level % 2 else 1]]
 
 
 def needs_font_for(text):
@@ -34,7 +34,7 @@ def test_letters_are_drawn_as_themselves_and_not_as_boxes(letters):
 @pytest.mark.parametrize("word", ["نبيل", "क्षितिज"])
 def test_letters_join(word):
     needs_font_for(word)
-    apart = sum(run.font(60).size(letter)[0] for letter in word for run in runs(letter, False))
+    apart = sum(span.font(60).size(letter)[0] for letter in word for span in spans(letter, False))
     assert render(word, 60, WHITE, False, WIDE, True).width < 0.9 * apart
 
 
@@ -51,6 +51,6 @@ def test_text_that_cannot_fit_shows_that_it_was_cut():
 
 
 def test_joiners_are_kept_and_a_name_cannot_turn_its_sentence_round():
-    assert "".join(run.text for run in runs("می\u200cخواهم", False)) == "می\u200cخواهم"
+    assert "".join(span.text for span in spans("می\u200cخواهم", False)) == "می\u200cخواهم"
     (line,), _ = fit("Hello, \u202eAda\u2067 and \U0001ffff Bo", 40, False, WIDE)
     assert [word for word in in_order(line) if word.isascii()] == ["Hello,", "Ada", "and", "Bo"]

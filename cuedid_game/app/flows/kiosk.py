@@ -180,10 +180,7 @@ def _menu(station: Station, connector: Connector, starts_itself: bool) -> Script
     panel = {_("Change the source"): connector.choose}
     with station.presenter.showing(show):
         chosen = yield from station.ask(page, operator=panel, until=lambda: countdown() >= 1 or loop.source.exhausted)
-    if chosen is None and countdown() >= 1:
-        station.dialogue.stir()
-        return first
-    return chosen
+    return chosen or (first if countdown() >= 1 else None)
 
 
 def _choose_own_language(station: Station) -> Script[None]:

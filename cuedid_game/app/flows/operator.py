@@ -16,7 +16,7 @@ from cuedid_game.app.flows.unlock import set_pin, unlock
 from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import Pin
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _, language, ngettext, number
+from cuedid_game.app.texts import N_, _, ngettext, number
 from cuedid_game.app.view import Icon, Page
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import Outcome
@@ -115,10 +115,8 @@ def _volume(station: Station) -> Script[None]:
 
 
 def _language(station: Station) -> Script[None]:
-    before = language()
-    yield from choose_language(station, station.set_usual_language)
-    if language() != before:
-        yield from station.do(station.store.set_setting, "language", language())
+    if code := (yield from choose_language(station, station.set_usual_language)):
+        yield from station.do(station.store.set_setting, "language", code)
 
 
 def _expiry(station: Station) -> Script[None]:

@@ -48,15 +48,16 @@ def choose_mode(station: Station) -> Script[None]:
         station.choose_mode(chosen)
 
 
-def choose_language(station: Station, speak: Callable[[str], None]) -> Script[None]:
-    """Each language goes by its own name, so that whoever cannot read this page still finds theirs."""
+def choose_language(station: Station, speak: Callable[[str], None]) -> Script[str | None]:
+    """Give the last language chosen. Each goes by its own name, so whoever cannot read this page finds theirs."""
+    chosen = None
     while True:
         switches = [station.dialogue.choice(name, code, code == language()) for code, name in languages().items()]
         note = _("This translation was made by a machine.") if is_machine_translated() else ""
         code = yield from station.ask(Page(_("Language"), note, tuple(switches)), {(_("Done"), Icon.YES): None})
         if code is None:
-            return
-        speak(code)
+            return chosen
+        speak(chosen := code)
 
 
 def my_data(station: Station, person: Person, is_checked: bool) -> Script[bool]:
