@@ -114,6 +114,8 @@ def legend(figure: Figure | SubFigure, axes: Axes, title: str | None = None) -> 
 
 
 def shorten(name: str) -> str:
+    """Of a long "module:name", the module goes first."""
+    name = name.rpartition(":")[2] if len(name) > MAX_NAME_LENGTH else name
     return name if len(name) <= MAX_NAME_LENGTH else name[: MAX_NAME_LENGTH - 1] + "…"
 
 

@@ -39,7 +39,7 @@ def read_walks(data: Dataset | Store | Path, progress: bool = False) -> Dataset:
         order = sorted(
             range(len(walks)), key=lambda row: (np.nan_to_num(walks.days[row]), len(numbers[row]), numbers[row])
         )
-        walks = replace(walks.take(order), notes=GAIT_NOTES * (walks.name == GAIT) + walks.notes)
+        walks = replace(walks.take(order), notes=GAIT_NOTES * (walks.name == GAIT) + tuple(walks.notes))
     if np.count_nonzero(np.unique(walks.people, return_counts=True)[1] > 1) < 2:
         raise CuedIdError("The experiments need at least two people with two walks each. Enrol or label more walks.")
     return walks
