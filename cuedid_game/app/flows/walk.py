@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from cuedid_game.app.flows.enrol import ask_name, find, get_consent
+from cuedid_game.app.flows.enrol import ask_name, find, get_consent, held_page, lookalike_advice
 from cuedid_game.app.flows.identify import greeting
 from cuedid_game.app.flows.walk_enrol import admit_runs, following_everyone, show_crowd, walk_wording
 from cuedid_game.app.loop import Script
@@ -29,6 +29,7 @@ from cuedid_game.sources.recorded import RecordedWalkers
 
 REFRESH_S = 1.0
 GREETING_S = 3.0
+TOLD_S = 6.0
 REMEMBERED_S = 120.0
 MOST_REMEMBERED = 50
 MOST_OFFERED = 6
@@ -287,10 +288,13 @@ class Labeller:
             return
         labelled = yield from self._admit(run, name, consented=False, may_ask=True)
         self._report(labelled)
-        if text := labelled.error or labelled.warning:
-            title = _("Waiting for the operator") if labelled.held else _("Not stored")
-            page = Page(title if labelled.error else _("Stored"), text, mood=Mood.TROUBLE)
-            yield from self._station.ask(page, {(_("OK"), Icon.YES): None})
+        if labelled.held:
+            page = held_page(name)
+        elif labelled.error:
+            page = Page(_("Not stored"), labelled.error, mood=Mood.TROUBLE)
+        else:
+            page = Page(_("Stored"), lookalike_advice() if labelled.warning else "")
+        yield from self._station.ask(page, {(_("OK"), Icon.YES): None}, seconds=TOLD_S)
 
     def _admit(self, run: Run, name: str, consented: bool, may_ask: bool) -> Script[Labelled]:
         station = self._station
@@ -300,7 +304,8 @@ class Labeller:
                 title = _("Does {name} agree?").format(name=admission.name)
                 yield from get_consent(station, admission, "self" if consented else None, title)
             if admission.needs_consent:
-                raise CuedIdError(f"{name} has not agreed to be recognised as they walk by, so nothing was stored.")
+                text = _("{name} has not agreed to be recognised as they walk by, so nothing was stored.")
+                raise CuedIdError(text.format(name=name))
             admitted = yield from admit_runs(station, admission, [run])
         except CuedIdError as error:
             return Labelled(run.number, error=str(error))
