@@ -219,7 +219,7 @@ def calibration_error(confidence: np.ndarray, correct: np.ndarray, people: Array
         return Estimate()
     gaps = np.eye(CALIBRATION_BINS)[calibration_bins(confidence)] * (confidence - correct)[:, None]
     by_person = pd.DataFrame(gaps).groupby(np.asarray(people))
-    weights = _weights(len(by_person))[0]
+    weights = _weights(len(by_person))
     drawn = np.abs(weights @ by_person.sum().to_numpy()).sum(axis=1) / (weights @ by_person.size().to_numpy())
     return _estimate(np.abs(gaps.mean(axis=0)).sum(), (drawn, drawn), len(confidence), len(by_person))
 
@@ -263,10 +263,11 @@ def _band(sums: np.ndarray, sizes: np.ndarray) -> Band:
 
 def _resample(sums: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(resamples, points) shares: of these people, with one more who has none of the events, and who has all."""
-    weights, extra = _weights(len(sums))
-    events, total = weights @ sums, weights @ sizes
-    unmet = extra[:, None] * sizes.sum(axis=0) / np.count_nonzero(sizes, axis=0)
-    return events / total, events / (total + unmet), (events + unmet) / (total + unmet)
+    weights = _weights(len(sums))
+    shares = weights @ sums / (weights @ sizes)
+    # That one's part of the whole has a beta distribution, whatever the others' weights, so it is spread evenly.
+    unmet = 1 - np.linspace(1, 0, N_RESAMPLES)[:, None] ** (1 / np.maximum(np.count_nonzero(sizes, axis=0), 1))
+    return shares, shares * (1 - unmet), shares * (1 - unmet) + unmet
 
 
 def _crossings(misses: np.ndarray, false_accepts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -275,12 +276,9 @@ def _crossings(misses: np.ndarray, false_accepts: np.ndarray) -> tuple[np.ndarra
 
 
 @lru_cache(64)
-def _weights(n_people: int) -> tuple[np.ndarray, np.ndarray]:
-    """Seeded weights (resamples, people), and (resamples,) for one more."""
-    weights = np.random.default_rng(0).exponential(size=(N_RESAMPLES, n_people))
-    # That one's part of the whole is independent of the others' weights, so it can be spread evenly, free of noise.
-    part = stats.beta.ppf(np.linspace(0, 1 - 1e-9, N_RESAMPLES), 1, n_people)
-    return weights, weights.sum(axis=1) * part / (1 - part)
+def _weights(n_people: int) -> np.ndarray:
+    """(resamples, people), seeded."""
+    return np.random.default_rng(0).exponential(size=(N_RESAMPLES, n_people))
 
 
 def _estimate(value: float, drawn: Sequence[np.ndarray], n: int, n_people: int) -> Estimate:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
-from typing import Any
+from typing import Any, Literal
 
 from cycler import cycler
 from matplotlib import font_manager, style
@@ -84,9 +84,16 @@ def series(index: int, markers: bool = True) -> dict[str, Any]:
 
 def plot_band(axes: Axes, x: ArrayLike, band: Band, label: str, index: int, markers: bool = True) -> None:
     """A mean curve over its shaded interval."""
-    line = series(index, markers)
-    axes.fill_between(x, band.low, band.high, color=line["color"], alpha=0.14, linewidth=0)
-    axes.plot(x, band.mean, label=label, clip_on=False, **line)
+    shade(axes, x, band, index)
+    axes.plot(x, band.mean, label=label, clip_on=False, **series(index, markers))
+
+
+def shade(axes: Axes, x: ArrayLike, band: Band, index: int, step: Literal["pre"] | None = None) -> None:
+    """An interval, faint and edged so that several can lie over one another."""
+    colour = series(index)["color"]
+    axes.fill_between(
+        x, band.low, band.high, step=step, facecolor=(colour, 0.06), edgecolor=(colour, 0.35), linewidth=0.4
+    )
 
 
 def as_percent(axis: Axis) -> None:

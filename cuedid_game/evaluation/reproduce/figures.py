@@ -213,5 +213,5 @@ def _draw_sets(bands: dict[str, dict[str, Band]]) -> Figure:
             plot_band(axes, np.arange(1, SET_SIZE + 1), curve, kind, index)
         axes.set(title=method, xlabel="Instances in the set", ylabel="Named rightly", ylim=(None, 1))
         as_percent(axes.yaxis)
-    row[0].legend(loc="lower right")
+    legend(figure, row[0])
     return figure

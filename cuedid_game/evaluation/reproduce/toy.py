@@ -131,7 +131,7 @@ def _draw(example: ToyGame, bands: dict[Strategy, Band]) -> Figure:
     gains.set(title="(a) What each cue promises", xlabel="Step", ylabel="Information gain (bits)")
     responses.errorbar(cues, BITS[int(EXAMPLE, 2)], SPREADS, fmt="_", color=GREY, linewidth=0.8, capsize=4, zorder=1)
     responses.scatter(cues[example.bits], example.responses, s=9, color=colours[example.bits])
-    responses.set(title="(b) The responses", xlabel="Cue", ylabel="Response", xticks=cues)
+    responses.set(title="(b) The responses", xlabel="Cue", ylabel="Response", xticks=cues[1::2])
     for index, (strategy, curve) in enumerate(bands.items()):
         shown = curve.part(slice(N_STEPS))
         plot_band(belief, steps, shown, STRATEGIES[strategy], index, markers=False)

@@ -24,6 +24,7 @@ from cuedid_game.evaluation.plots import (
     panels,
     plot_band,
     series,
+    shade,
     shorten,
 )
 from cuedid_game.evaluation.study.summary import Confusion, Measures, Summary
@@ -121,8 +122,9 @@ def time_to_verdict(games: Mapping[str, pd.DataFrame], max_cues: int) -> Figure:
     return figure
 
 
-def errors_by(label: str, errors: Mapping[str, Mapping[str, Estimate]], main: str) -> Figure:
-    names = sorted(errors[main], key=lambda name: -errors[main][name].value)[:MAX_NAMES]
+def errors_by(label: str, errors: Mapping[str, Mapping[str, Estimate]]) -> Figure:
+    names = sorted(next(iter(errors.values())), key=lambda name: -sum(each[name].value for each in errors.values()))
+    names = names[:MAX_NAMES]
     inches = min(PAGE_INCHES / len(errors), 4.2), 0.8 + ROW_INCHES * len(names)
     figure, axes = panels(len(errors), inches=inches, sharex=True, sharey=True)
     for index, (panel, (method, each)) in enumerate(zip(axes, errors.items(), strict=True)):
@@ -199,9 +201,8 @@ def _det_curves(
 def _det_curve(axes: Axes, curve: TradeOff, name: str, index: int) -> None:
     """In steps, since no threshold reaches the points between. The fewest misses hold for any more false accepts."""
     false_accepts, misses = np.append(1, curve.false_accepts.mean), Band(*(np.append(x[0], x) for x in curve.misses))
-    line = series(index, markers=False)
-    axes.fill_between(false_accepts, misses.low, misses.high, step="pre", color=line["color"], alpha=0.08, linewidth=0)
-    axes.step(false_accepts, misses.mean, where="pre", label=name, **line)
+    shade(axes, false_accepts, misses, index, step="pre")
+    axes.step(false_accepts, misses.mean, where="pre", label=name, **series(index, markers=False))
 
 
 def _bars(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:

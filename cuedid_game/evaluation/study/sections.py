@@ -200,8 +200,8 @@ def _errors(study: "Evaluation") -> Iterator[Block]:
     by_cue = {name: single.errors_by_cue for name, single in singles.items()}
     for label, errors in (("person", by_person), ("cue", by_cue)):
         if len(errors[study.main]) > 1:
-            caption = f"Errors by {label}, worst first under '{study.main}'." + _cut(len(errors[study.main]), "worst")
-            yield Plot(f"errors-by-{label}", partial(plots.errors_by, label, errors, study.main), caption)
+            caption = f"Errors by {label}, worst on average first." + _cut(len(errors[study.main]), "worst")
+            yield Plot(f"errors-by-{label}", partial(plots.errors_by, label, errors), caption)
             rows = [[key, *(_count(each[key]) for each in errors.values())] for key in errors[study.main]]
             yield Table(f"Errors by {label}", [label.capitalize(), *errors], rows, folded=True)
     if not (confused := singles[study.main].confusions):

@@ -102,8 +102,8 @@ def group(clips: pd.DataFrame, sessions: pd.DataFrame, factors: Sequence[str], a
         if factor != DAYS and cells.hasnans and NOT_GIVEN.get(factor, NOT_GIVEN[""]) not in cells.cat.categories:
             cells = cells.cat.add_categories(blank := NOT_GIVEN.get(factor, NOT_GIVEN[""])).fillna(blank)
         n_groups = cells.nunique()
-        is_a_name = 2 < n_groups == table.person.nunique() == len(set(zip(table.person, cells, strict=True)))
-        if factor not in asked and factor != DAYS and (n_groups > MOST_GROUPS + 1 or is_a_name):
+        is_a_name = 1 < n_groups == table.person.nunique() == len(set(zip(table.person, cells, strict=True)))
+        if factor not in (*asked, DAYS, "condition", "mode") and (n_groups > MOST_GROUPS + 1 or is_a_name):
             skipped.append(factor)
         elif n_groups > 1 or (n_groups and (factor in asked or (factor == DAYS and numbers.max() > 0))):
             columns[factor] = cells
