@@ -100,7 +100,7 @@ def _await_player(
             dialogue.choice(_("End the party"), False, icon=Icon.STOP),
         )
         with station.presenter.showing(lambda view: _counting_down(view, progress())):
-            page = replace(_between_turns(scores), choices=(*ways_on, *own))
+            page = replace(_between_turns(scores, station.source.kind), choices=(*ways_on, *own))
             answer = yield from station.ask(page, until=lambda: has_changed() or progress() >= 1)
         if callable(answer):
             yield from answer()
@@ -109,15 +109,13 @@ def _await_player(
     return False
 
 
-def _between_turns(scores: PartyScores) -> Page:
+def _between_turns(scores: PartyScores, kind: SourceKind) -> Page:
     if scores.turns:
         return Page(points_text(scores.turns[-1].points), _("Next player, step up!"), card=scores.card())
-    steps = (
-        Notice(_("Step up, one at a time"), Guide.STAND_HERE),
-        Notice(_("I'll work out who you are"), Guide.KNOWN),
-        Notice(_("The highest score wins"), Guide.STRIKE),
-    )
-    return Page(_("Party"), steps=steps)
+    steps = [Notice(_("Step up, one at a time"), Guide.STAND_HERE), Notice(_("I'll work out who you are"), Guide.KNOWN)]
+    if kind == SourceKind.POINTER:
+        steps = [Notice(_("Move the mouse to hit the asteroids"), Guide.MOUSE)]
+    return Page(_("Party"), steps=(*steps, Notice(_("The highest score wins"), Guide.STRIKE)))
 
 
 def _counting_down(view: View, progress: float) -> View:
