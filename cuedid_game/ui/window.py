@@ -186,7 +186,7 @@ class Window:
             self.screen.canvas.card(corner, NAVY, SLATE)
             draw_icon(
                 self.screen.canvas,
-                Icon.PAUSE if self._view.stance and not self.timeline else Icon.BACK,
+                Icon.PAUSE if _is_in_play(self._view) else Icon.BACK,
                 corner.center,
                 48,
                 WHITE,
@@ -254,7 +254,7 @@ class Window:
             self.toggle_panel()
         elif key == pygame.K_m and not (menu and menu.page.on_name):
             self._sounds.muted = not self._sounds.muted
-        elif key == pygame.K_ESCAPE or (key == pygame.K_p and view.back and not (view.page or view.transport)):
+        elif key == pygame.K_ESCAPE or (key == pygame.K_p and _is_in_play(view)):
             self._go_back()
         elif key in PANEL_KEYS and self._may_operate():
             if choices := view.panel and view.panel.choices[PANEL_KEYS.index(key) :]:
@@ -294,6 +294,11 @@ class Window:
             self.main.set_fullscreen(desktop=True)
         else:
             self.main.set_windowed()
+
+
+def _is_in_play(view: View) -> bool:
+    """Whether going back pauses a game."""
+    return bool(view.back and (view.hud or view.arcade) and not (view.page or view.transport))
 
 
 def has_display() -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pytest
 
-from cuedid_game.app.view import Panel, View
+from cuedid_game.app.view import Hud, Panel, View
 from cuedid_game.game.body import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint
 from cuedid_game.ui.window import Window, has_display, run
@@ -116,7 +116,7 @@ def test_on_a_retina_screen_the_mouse_counts_in_points(desk, monkeypatch):
 
 def test_a_game_is_paused_by_its_key_or_by_the_mouse(desk):
     paused, stirs, canvas = [], [], desk.window.screen.canvas
-    desk.put_up(back=lambda: paused.append(True), stir=lambda: stirs.append(True))
+    desk.put_up(hud=Hud("Game", 0, 7, 0, 0), back=lambda: paused.append(True), stir=lambda: stirs.append(True))
     desk.press(pygame.K_p)
     desk.send(pygame.MOUSEMOTION, pos=(9, 9), buttons=(0, 0, 0))
     desk.click(canvas, canvas.rect.move(-60, -60).bottomright)
