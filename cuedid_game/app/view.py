@@ -13,6 +13,8 @@ from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Trial
 from cuedid_game.skeleton import Body, Floor, level, project
 
+TITLE = "CuedId"
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:

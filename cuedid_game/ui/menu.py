@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from cuedid_game.app.view import Icon, Mood, Page, View
+from cuedid_game.app.view import TITLE, Icon, Mood, Page, View
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.controls import (
     Button,
@@ -21,7 +21,6 @@ from cuedid_game.ui.controls import (
 )
 from cuedid_game.ui.theme import GOLD, MIST, WHITE
 
-TITLE = "CuedId"
 _MARGIN = 64
 _WIDEST = 1180
 _GAP = 22
@@ -196,16 +195,13 @@ class Menu:
     def key(self, key: int) -> Button | None:
         """The button that a key presses. Where there is a choice, Enter alone never makes it, unless it is to play."""
         buttons = self.layout.buttons
+        play = next((button for button in buttons if button.choice.icon == Icon.PLAY), None)
+        current = play if self.focus is None else buttons[self.focus]
         if key in _ARROWS and buttons:
-            self.focus = (
-                0 if self.focus is None else neighbour(buttons, buttons[self.focus], Vector2(_ARROWS[key])).index
-            )
+            self.focus = neighbour(buttons, current, Vector2(_ARROWS[key])).index if current else 0
         elif key == pygame.K_BACKSPACE and not self.entry.composing:
             self.entry.erase()
         elif key in {pygame.K_RETURN, pygame.K_KP_ENTER} and self.age_s >= GUARD_S and not self.entry.composing:
-            if self.focus is not None:
-                return buttons[self.focus]
-            if self.page.on_name or len(buttons) == 1:
-                return buttons[-1]
-            return next((button for button in buttons if button.choice.icon == Icon.PLAY), None)
+            is_plain = self.page.on_name or len(buttons) == 1
+            return current or (buttons[-1] if is_plain else None)
         return None

@@ -1,6 +1,8 @@
 import pytest
+from typer.testing import CliRunner
 
 from cuedid_game.app.pin import Pin
+from cuedid_game.cli.pin import commands
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.store import Store
 
@@ -36,3 +38,13 @@ def test_wrong_tries_bar_even_the_right_pin_for_longer_and_longer_across_restart
     assert at(-1e8).barred_s() == 0
     assert at(180).check("2468")
     assert (at(180).check("1111"), at(180).barred_s()) == (False, 0)
+
+
+def test_the_command_replaces_a_damaged_or_barred_pin_and_clears_it(tmp_path):
+    store = Store(tmp_path)
+    store.set_setting("operator pin", '{"salt"')
+    assert Pin(store).is_set() and not any(Pin(store).check("") for _ in range(5))
+    assert CliRunner().invoke(commands, ["--data", str(tmp_path)], input="1357\r\n").exit_code == 0
+    assert Pin(store).check("1357")
+    CliRunner().invoke(commands, ["--clear", "--data", str(tmp_path)])
+    assert not Pin(store).is_set()

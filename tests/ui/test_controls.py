@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pygame
@@ -121,6 +122,17 @@ def test_hands_do_nothing_when_the_pointer_works_the_buttons():
     player.move(player.place_of("Enrol"), by_pointer=True)
     player.hold(3, by_pointer=True)
     assert pressed == []
+
+
+def test_a_hand_shows_that_someone_is_there_but_cannot_press_what_needs_a_mouse():
+    pressed, stirs = [], []
+    page = page_of("Quit?", ["No", "Yes"], pressed)
+    player = Player(replace(page, choices=(page.choices[0], replace(page.choices[1], by_hand=False))))
+    player.hold(1, jitter=0.005, stir=lambda: stirs.append("rest"))
+    player.move((0.1, 0.05), stir=lambda: stirs.append("raised"))
+    player.choose("Yes")
+    player.choose("No")
+    assert (pressed, set(stirs)) == (["No"], {"raised"})
 
 
 def test_a_name_is_spelt_by_hand():

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 import pytest
 
-from cuedid_game.app.view import Hud, Panel, View
+from cuedid_game.app.view import Hud, Icon, Page, Panel, View
 from cuedid_game.game.body import AVERAGE_ADULT
 from cuedid_game.skeleton import Joint
 from cuedid_game.ui.window import Window, has_display, run
@@ -78,6 +78,23 @@ def test_enter_alone_never_makes_a_choice(desk):
     assert pressed == []
     desk.press(pygame.K_DOWN, pygame.K_DOWN, pygame.K_RETURN)
     assert pressed == ["No"]
+
+
+def test_enter_plays_and_the_arrows_start_from_that_button(desk):
+    pressed = []
+    go_on, stop = page_of("", ["Go on", "Stop"], pressed).choices
+    desk.put_up(page=Page("Paused", choices=(replace(go_on, icon=Icon.PLAY), stop)))
+    desk.press(pygame.K_RETURN, pygame.K_DOWN, pygame.K_RETURN)
+    assert pressed == ["Go on", "Stop"]
+
+
+def test_a_page_stays_up_through_a_short_wait_for_the_next(desk):
+    desk.put_up(page=page_of("Volume", ["Off", "Back"], []))
+    menu = desk.window.screen.menu
+    desk.put_up(2)
+    assert desk.window.screen.menu is menu
+    desk.wait(3)
+    assert desk.window.screen.menu is None
 
 
 def test_a_name_is_typed_in_any_script(desk):

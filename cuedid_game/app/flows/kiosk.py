@@ -22,12 +22,11 @@ from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import Pin
 from cuedid_game.app.station import Station
 from cuedid_game.app.texts import _, language, languages
-from cuedid_game.app.view import Guide, Icon, Mood, Notice, Page, View
+from cuedid_game.app.view import TITLE, Guide, Icon, Mood, Notice, Page, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Joint, SourceKind
 from cuedid_game.sources.source import SourceError
 
-TITLE = "CuedId"
 STARTS_AFTER_S = 8.0
 TROUBLE_S = 8.0
 _SETTLING_S = 1.0  # Stepping up is itself a sign of life, and must not stop the countdown.

@@ -239,8 +239,8 @@ def _held(station: Station) -> Script[None]:
     """Those that wait come first, and then the approved ones, whose approval can be undone."""
 
     def listing(store: Store) -> list[tuple[str, SessionInfo]]:
-        once_held = sorted((info for info in reversed(store.sessions.all()) if info.hold), key=lambda i: i.approved)
-        labelled = _labelled(store, once_held)
+        once_held = [info for info in reversed(store.sessions.all()) if info.hold and info.person]
+        labelled = _labelled(store, sorted(once_held, key=lambda info: info.approved))
         return [(label + " · " + _("approved") if info.approved else label, info) for label, info in labelled]
 
     yield from _browse(station, _("Held visits"), listing, _held_visit)

@@ -86,8 +86,10 @@ def find_my_data(station: Station) -> Script[None]:
         return
     is_mouse = station.source.kind == SourceKind.POINTER
     if identified and (person_id := identified.verdict.person or (is_mouse and _guess(identified))):
-        person = yield from welcome(station, person_id)
-        if (yield from my_data(station, person, _is_checked(identified))):
+        person = yield from station.do(station.store.people.get, person_id)
+        if is_checked := _is_checked(identified):
+            yield from welcome(station, person_id)
+        if (yield from my_data(station, person, is_checked)):
             station.forget_player()
     else:
         text = _("If you have enrolled, the operator can show you your data and erase it.")
