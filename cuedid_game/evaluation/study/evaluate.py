@@ -121,6 +121,8 @@ class Evaluation(Report):
                 f"In {n_short} of {len(games)} replayed games, the recorded responses ran out before a verdict. They "
                 "are counted apart, and in no mean of cues or seconds, which are therefore too low. A live game "
                 "would have gone on. A protocol with a schedule records full sets."
+                + " The live verdicts say what really happened."
+                * bool(self.live)
             )
         if 0 < (n_strangers := games.is_stranger.sum()) < 1 / rates.FPIRS[0]:
             notes.append(f"Strangers played only {n_strangers} games, so an FPIR of {rates.FPIRS[0]:.0%} means none.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,6 @@ from cuedid_game.evaluation.report import INTERVALS, SIMULATED, Block, Note, Plo
 from cuedid_game.evaluation.runner import Fold, enrol, run
 from cuedid_game.evaluation.splits import Split
 from cuedid_game.evaluation.walk.runs import RUN_S, cut_runs, folds, frames_by_person, read_walks, with_half_the_noise
-from cuedid_game.skeleton import Clip
 from cuedid_game.storage.export.outputs import write_csv
 from cuedid_game.storage.store import Store
 
@@ -88,17 +87,7 @@ Panels = dict[str, list[Curve]]
 """An experiment: the curves of each of its plots, by title."""
 
 
-class Majority:
-    def fit(self, clips: Sequence[Clip], people: Sequence[str]) -> Self:
-        self.classes_, codes = np.unique(people, return_inverse=True)
-        self.frames_ = np.bincount(codes, [len(clip) for clip in clips])
-        return self
-
-    def predict_proba(self, clips: Sequence[Clip]) -> np.ndarray:
-        return np.eye(len(self.classes_))[[self.frames_.argmax()] * len(clips)]
-
-
-ESTIMATORS = {MIXTURE: WalkRecognizer("mog"), OURS: WalkRecognizer(), MAJORITY: Majority()}
+ESTIMATORS = {MIXTURE: WalkRecognizer("mog"), OURS: WalkRecognizer()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -188,13 +177,15 @@ def run_experiments(
         label, people = f"{size} people", frames.index[:size]
         group = runs.take(np.isin(runs.people, people))
         for plots, splits in ((offline, list(folds(group))), (online, list(folds(group, online=True)))):
-            for name, answers in _answers([name for name in plots if name != SEQUENTIAL], group, splits, jobs).items():
+            for name, answers in _answers([name for name in plots if name in ESTIMATORS], group, splits, jobs).items():
                 plots[name].append(_curve(label, "runs", answers))
+            plots[MAJORITY].append(_curve(label, "runs", answers.assign(named=people[0], score=0.0)))
             plots[SEQUENTIAL].append(sequential_curve(label, group, splits))
         group = with_frames.take(np.isin(with_frames.people, people) & (with_frames.labels["kind"] != "run"))
         single_frames.append(_curve(label, "frames", _answers([MIXTURE], group, list(folds(group)), 1)[MIXTURE]))
 
     compared = _answers(list(ESTIMATORS), runs, halves, 1)
+    compared[MAJORITY] = compared[OURS].assign(named=frames.index[0], score=0.0)
     curves = [_curve(name, "runs", answers) for name, answers in compared.items()]
     directions = {name: runs.take(runs.labels["direction"] == name.lower()) for name in ("Towards", "Away")}
     quiet, whole = with_half_the_noise(runs), offline[SEQUENTIAL][-1]
