@@ -1,4 +1,3 @@
-
 import pytest
 
 from cuedid_game.app.arcade_view import ScoreColumn
