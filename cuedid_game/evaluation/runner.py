@@ -165,12 +165,12 @@ def run(
 ) -> dict[str, Results]:
     """The results of each of the unfitted ``methods``, all on the same probes and the same draws.
 
-    ``change`` is applied to every probe, and never to the gallery. Unless ``action_known``, no method is told which
-    cue a probe answers. ``jobs`` and ``progress`` are those of `run_all`.
+    ``change`` is applied to the probes and to a top-up, not to the enrolment. Unless ``action_known``, no method is
+    told which cue a probe answers. ``jobs`` and ``progress`` are those of `run_all`.
     """
     folds, probed = list(folds), dataset
     if change:
-        rows = {row for each in folds for row in each.split.probes.tolist()}
+        rows = {row for each in folds for row in (*each.split.probes.tolist(), *each.split.topped_up)}
         probed = replace(dataset, clips=[change(clip) if k in rows else clip for k, clip in enumerate(dataset.clips)])
     tasks = [task for each in folds for task in _tasks(each, dataset, probed)]
     if effective_n_jobs(jobs) > 1 and sum(each.scored for each in folds) > effective_n_jobs(jobs):
@@ -196,6 +196,8 @@ def _call(function: Callable[..., Any], *arguments: Any, **labels: Any) -> Any:
 
 def _tasks(fold: Fold, dataset: Dataset, probed: Dataset) -> list[_Task]:
     gallery, probes = dataset.take(fold.split.enrolled), fold.split.probes
+    topped_up = set(fold.split.topped_up)
+    gallery.clips[:] = [(probed if row in topped_up else dataset).clips[row] for row in fold.split.enrolled.tolist()]
     rows = probes[np.isin(dataset.people[probes], gallery.people) & fold.scored]
     sittings = [(play, each) for play in fold.plays for each in _draw(probed, fold, play, set(gallery.people))]
     parts = enumerate(np.array_split(rows, 1 + len(rows) // MOST_PROBES))

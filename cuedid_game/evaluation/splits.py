@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,10 +15,14 @@ REPETITION_WORDS = re.compile(r"(repetition|repeat|rep|trial|take)(.?(id|no|numb
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Row numbers in a data set. A probe whose person has no enrolled row is a stranger's."""
+    """Row numbers in a data set. A probe whose person has no enrolled row is a stranger's.
+
+    Enrolled rows that are also in ``topped_up`` were recorded with the probes, and share any change of set-up.
+    """
 
     enrolled: np.ndarray
     probes: np.ndarray
+    topped_up: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         """The number of probes."""
@@ -128,7 +132,7 @@ def hold_out_strangers(dataset: Dataset, split: Split, n_enrolled: int, seed: in
     """Keep ``n_enrolled`` people, chosen at random, in the gallery. The others' probes become strangers'."""
     people = np.unique(dataset.people[split.enrolled])
     kept = np.random.default_rng(seed).permutation(people)[:n_enrolled]
-    return Split(split.enrolled[np.isin(dataset.people[split.enrolled], kept)], split.probes)
+    return replace(split, enrolled=split.enrolled[np.isin(dataset.people[split.enrolled], kept)])
 
 
 def top_up(dataset: Dataset, split: Split, n_responses: int, seed: int = 0) -> Split:
@@ -137,7 +141,9 @@ def top_up(dataset: Dataset, split: Split, n_responses: int, seed: int = 0) -> S
     visits = group_rows(np.random.default_rng(seed).permutation(known), dataset.visits)
     added = np.array([row for rows in visits for row in rows[:n_responses]], int)
     left = np.setdiff1d(split.probes, added)
-    return Split(np.union1d(split.enrolled, added), left[~is_filmed_twice(dataset, Split(added, left))])
+    return Split(
+        np.union1d(split.enrolled, added), left[~is_filmed_twice(dataset, Split(added, left))], tuple(added.tolist())
+    )
 
 
 def is_setup(column: str) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from cuedid_game import Recognizer
 from cuedid_game.evaluation import rates
 from cuedid_game.evaluation.runner import Fold, Play, run
-from cuedid_game.evaluation.splits import Split
+from cuedid_game.evaluation.splits import Split, top_up
 from tests.evaluation.toy import ToyModel, toy_clip, toy_dataset
 
 DATASET = toy_dataset("abc", visits=3)
@@ -52,6 +52,14 @@ def test_only_a_true_claim_passes():
     true, false = (rates.verdicts(play(claims=claims)) for claims in ("true", "false"))
     assert (true.named_rightly.value, true.strangers_named.value) == (1, 0)
     assert (false.named_rightly.value, false.named_wrongly.value) == (0, 0)
+
+
+def test_a_top_up_is_recorded_in_the_changed_set_up_too():
+    def errors(split):
+        found = run(TOY, DATASET, [Fold(split)], change=lambda clip: toy_clip(clip.joints[0, 0, 0] - 92), jobs=1)
+        return rates.errors(found["toy"].probes).value
+
+    assert (errors(SPLIT), errors(top_up(DATASET, SPLIT, 3))) == (0.5, 0)
 
 
 def test_any_estimator_runs_and_a_change_reaches_only_the_probes():

@@ -153,7 +153,7 @@ def gather(crowd: Population, seed: int) -> tuple[Dataset, Split]:
     # The paper draws each response from all of a player's probes, whatever their visit.
     probed = [row._replace(visit=row.cue) for row in grow(probes, VIRTUAL_PROBES_PER_CUE)]
     rows = np.arange(len(enrolled) + len(probed))
-    return Dataset.of(dataset.name, enrolled + probed), Split(*np.split(rows, [len(enrolled)]))
+    return Dataset.of(dataset.name, enrolled + probed), Split(rows[: len(enrolled)], rows[len(enrolled) :])
 
 
 def _play(inputs: Inputs, crowd: Population, names: Sequence[str]) -> dict[tuple[str, str], pd.DataFrame]:

@@ -1,7 +1,7 @@
 """What an evaluation measures: what enrols, what probes and who plays a stranger."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import ceil
 from typing import Any
@@ -187,7 +187,8 @@ def design(dataset: Dataset, settings: Options) -> Design:
         if enrol:
             enrolled = splits.draw_per_cue(dataset, enrolled[may_enrol[enrolled]], per_cue, np.random.default_rng(seed))
         split = _closed(dataset, Split(enrolled, np.setdiff1d(probes[may_probe[probes]], enrolled)))
-        if not len(split := splits.top_up(dataset, split, settings.top_up, seed) if settings.top_up else split):
+        split = splits.top_up(dataset, split, settings.top_up, seed) if settings.top_up else split
+        if not len(split):
             raise CuedIdError(f"Nobody in {dataset.name} has both a clip to enrol and one to probe. Choose more clips.")
         return split
 
@@ -203,7 +204,7 @@ def design(dataset: Dataset, settings: Options) -> Design:
         in_turn = np.roll(people, -turn * n_strangers)
         if is_large and not settings.n_games:  # Games take the time, so as many of the enrolled play as strangers do.
             resting = in_turn[2 * n_strangers :]
-            split = Split(split.enrolled, split.probes[~np.isin(dataset.people[split.probes], resting)])
+            split = replace(split, probes=split.probes[~np.isin(dataset.people[split.probes], resting)])
         held_out.append(_without(dataset, split, in_turn[:n_strangers], outsiders))
     clauses = {
         f"Only clips with {_words(where)} are used.": where,
@@ -316,7 +317,7 @@ def _without(dataset: Dataset, split: Split, strangers: np.ndarray, outsiders: n
     owners = dataset.people[split.enrolled]
     leaves = np.isin(owners, strangers)
     spare = split.enrolled[leaves & ~np.isin(owners, dataset.people[split.probes])]
-    return Split(split.enrolled[~leaves], np.sort(np.concatenate([split.probes, spare, outsiders])))
+    return Split(split.enrolled[~leaves], np.sort(np.concatenate([split.probes, spare, outsiders])), split.topped_up)
 
 
 def _limits(dataset: Dataset, rows: np.ndarray, closed: Sequence[Split]) -> Iterator[str]:

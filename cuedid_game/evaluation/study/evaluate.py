@@ -259,7 +259,7 @@ def _run(
             Play(strategy, n_games, plan.n_stranger_games, arm.settings.max_cues, gallery == "open" and place > 0)
             for place, strategy in enumerate(arm.strategies)
         ]
-        scored, split = gallery == "closed", Split(split.enrolled, np.intersect1d(split.probes, arm.rows))
+        scored, split = gallery == "closed", replace(split, probes=np.intersect1d(split.probes, arm.rows))
         return Fold(split, seed, () if scored and arm.walks else plays, scored, gallery)
 
     # A split that never changes is fitted and scored once. A gallery of one is always right, and is not scored.

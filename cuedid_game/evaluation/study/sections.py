@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 N_CONFUSIONS, MOST_NAMES = 10, 8
 OF_WALKS = ("cues", "seconds", "stranger_cues")
 """Not shown for walks, which have no cues and are judged whole."""
+WALK_WORDS = {
+    MEASURES["errors"]: "Errors from one walk",
+    "Responses (people)": "Walks ranked (people)",
+    "Games of the enrolled (people)": "Verdicts on the enrolled (people)",
+    "Games of strangers (people)": "Verdicts on strangers (people)",
+}
 
 
 def sections(study: "Evaluation") -> list[Section]:
@@ -228,6 +234,8 @@ def _figures(
     sizes = {"errors": "Responses", "named_rightly": "Games of the enrolled", "strangers_named": "Games of strangers"}
     for name in (name for name in sizes if name in shown):
         rows.append([f"{sizes[name]} (people)", *(f"{one.n:,} ({one.n_people})" for one in each(name))])
+    if study.arms[0].walks:
+        rows = [[WALK_WORDS.get(title, title), *cells] for title, *cells in rows]
     yield Table(caption, ["", *columns], rows, folded=folded)
     if not folded:
         counts = [[MEASURES[name], *map(_count, each(name))] for name in shown]
