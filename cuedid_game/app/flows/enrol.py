@@ -257,6 +257,8 @@ def _stopped_enrolment(station: Station, admission: Admission, person: Person) -
     store = station.store
     stopped = yield from station.do(store.recordings.unfinished_enrolment, person.id, station.source.kind)
     if stopped and (yield from station.do(store.sessions.info, stopped.header.id)).held:
+        if not stopped.cues_shown():  # no model need be waited for
+            return None
         check = yield from station.think(admission.check, [stopped], vouched=False)
         if check.objections:
             return None
