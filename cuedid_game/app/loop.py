@@ -1,7 +1,8 @@
 """The loop: it wakes a script for every frame, and runs slow jobs on other threads so that no frame waits for them."""
 
+import time
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any, Generic, ParamSpec, TypeAlias, TypeVar
 
@@ -15,6 +16,8 @@ Script: TypeAlias = Generator[None, None, T]
 """A generator that yields whenever it waits for the next frame."""
 
 LONGEST_STEP_S = 0.25
+SPARE_S = 0.004
+"""How much of a drawn frame may go on waiting for jobs. Most are done by then, and so cost no frame of their own."""
 
 
 class Layers(Generic[T]):
@@ -63,6 +66,7 @@ class Loop:
         self._model_thread = ThreadPoolExecutor(1, "model")
         self._now_s: float | None = None
         self._waiting_since_s: float | None = None
+        self._spare_until_s = 0.0
 
     @property
     def source(self) -> Source:
@@ -98,7 +102,7 @@ class Loop:
     def advance(self, now_s: float, scene: Callable[[], Scene]) -> None:
         """Wake the script once for the time that has passed, and once more for each frame that is due."""
         elapsed_s = 0.0 if self._now_s is None else min(now_s - self._now_s, LONGEST_STEP_S)
-        self._now_s = now_s
+        self._now_s, self._spare_until_s = now_s, time.perf_counter() + SPARE_S
         self.clock_s += elapsed_s
         self._wake(None)
         feed = self.feed
@@ -123,6 +127,7 @@ class Loop:
 
     def wait(self, future: Future[T]) -> Script[T]:
         """Wait for a job, while drawing goes on."""
+        wait([future], max(self._spare_until_s - time.perf_counter(), 0))
         self._waiting_since_s = self.clock_s
         try:
             while not (self.may_block or future.done()):

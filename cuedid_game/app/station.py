@@ -1,6 +1,7 @@
 """A station: a source, a store and a screen, as the flows see them."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 UNATTENDED_LOST_S = 15.0
 EXPIRE_EVERY_S = 3600.0
+SPOT_CHECK_AFTER_S = 1.0
 FINISHED_S = 6.0
 _COMMANDS = {
     Command.PAUSE: N_("Pause"),
@@ -93,7 +95,7 @@ class Station:
         self._mode, self._usual_language = self.orders.mode, language()
         self._chosen: dict[str, Any] = {}
         self._present: tuple[Source, int] | None = None
-        self._expiry_due_s = 0.0
+        self._expiry_due_s, self._spot_check_due_s = 0.0, SPOT_CHECK_AFTER_S
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +113,7 @@ class Station:
 
     def update(self, now_s: float, pointer: tuple[float, float] | None = None) -> View:
         self._expire()
+        self._spot_check()
         self.loop.advance(now_s, lambda: Scene(mode=self._mode, pointer=pointer))
         self._notice_comings_and_goings()
         return self.presenter.view(self._mode)
@@ -286,7 +289,7 @@ class Station:
     # Housekeeping.
 
     def _script(self, flow: Callable[["Station"], Script]) -> Script[Any]:
-        self.loop.submit(self.store.recordings.spot_check)
+        """The flow is not called until the loop first wakes it, by when the station is whole."""
         return (yield from flow(self))
 
     def _notice_comings_and_goings(self) -> None:
@@ -301,6 +304,12 @@ class Station:
             self.events.arrival(self.stay, self.source.kind)
             self.dialogue.stir()
         self._present = present
+
+    def _spot_check(self) -> None:
+        """Look once for damaged sessions, when the start no longer has to wait for that."""
+        if self.loop.clock_s >= self._spot_check_due_s:
+            self._spot_check_due_s = math.inf
+            self.loop.submit(self.store.recordings.spot_check)
 
     def _expire(self) -> None:
         if self.loop.clock_s >= self._expiry_due_s:
