@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from cuedid_game.app.feed import SOURCE_NAMES, trouble_text
@@ -19,6 +20,7 @@ from cuedid_game.sources.registry import Spec
 from cuedid_game.sources.source import Adapter, Source, SourceError
 from cuedid_game.sources.webcam.source import WEBCAM, WebcamSource
 from cuedid_game.storage.session_file import is_session_file, read_session
+from cuedid_game.storage.tables.options import ReadOptions
 
 SETTING = "source"
 USUAL = "kinect"
@@ -30,28 +32,28 @@ LOOK_AGAIN_S = 2.0  # for a camera that has been plugged in
 _ICONS = {SourceKind.POINTER: Icon.MOUSE, SourceKind.WEBCAM: Icon.WEBCAM}
 
 
-def open_source(spec: str, walkers: bool = False, rounds: int | None = 1) -> Source:
+def open_source(spec: str, walkers: bool = False, rounds: int | None = 1, reading: ReadOptions | None = None) -> Source:
     """Open the source that a ``--source`` text names.
 
-    With ``walkers``, ``sim:1,2,3`` are people who walk by ``rounds`` times.
+    With ``walkers``, ``sim:1,2,3`` are people who walk by ``rounds`` times. ``reading`` is for a table.
     """
-    return Spec.parse(spec).open(walkers, rounds, (lambda path: open_walks([path])) if walkers else _play_file)
+    return Spec.parse(spec).open(walkers, rounds, partial(_play_file, walkers=walkers, reading=reading))
 
 
-def open_walks(paths: Sequence[Path]) -> RecordedWalkers:
+def open_walks(paths: Sequence[Path], reading: ReadOptions | None = None) -> RecordedWalkers:
     """Several files as one source, with all their bodies."""
-    return RecordedWalkers([_read_bodies(path.expanduser()) for path in paths])
+    return RecordedWalkers([_read_bodies(path.expanduser(), reading) for path in paths])
 
 
-def _play_file(path: Path) -> Source:
+def _play_file(path: Path, walkers: bool, reading: ReadOptions | None) -> Source:
     """A session keeps its own tracking ids. Among a table's bodies, the lock finds the player as it would in a room."""
-    if not is_session_file(path):
-        return open_walks([path])
+    if walkers or not is_session_file(path):
+        return open_walks([path], reading)
     session = read_session(path).session
     return RecordedSource(session.track, session.header.source, session.header.camera)
 
 
-def _read_bodies(path: Path) -> FileBodies:
+def _read_bodies(path: Path, reading: ReadOptions | None) -> FileBodies:
     if is_session_file(path):
         session = read_session(path).session
         if not len(session.track):
@@ -61,7 +63,7 @@ def _read_bodies(path: Path) -> FileBodies:
     from cuedid_game.storage.tables.reader import read_recording
     from cuedid_game.storage.tables.sessions import choose_kind
 
-    recording = read_recording(path)
+    recording = read_recording(path, reading)
     takes = [take for take in recording.takes if take.clip.states.any(axis=1).sum() >= FEWEST_FRAMES]
     if not takes:
         raise CuedIdError(f"{path} shows no body for {FEWEST_FRAMES} frames or more. Give a longer recording.")

@@ -15,6 +15,7 @@ from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.session_file import is_session_file, read_session
 from cuedid_game.storage.store import Store
+from cuedid_game.storage.tables.options import Filing, ReadOptions
 
 GLIMPSE = 0.1  # a body seen for less than this share of the main one's frames is left out
 NO_RESPONSE = "The recording holds no response, so there is nothing to identify."
@@ -42,26 +43,25 @@ class Judgement:
     disagree: bool
 
 
-def find_session(ref: str, folder: Path) -> NamedSession:
+def find_session(ref: str, folder: Path, reading: ReadOptions | None = None) -> NamedSession:
     """A file, or else a session of the store in ``folder`` by its id or number."""
     path = Path(ref).expanduser()
     if path.is_file() or path.suffix:
-        return open_file(path)
+        return open_file(path, reading)
     with Store(folder) as store:
         return NamedSession(store.recordings.load(ref), store.people.names())
 
 
-def open_file(path: Path) -> NamedSession:
+def open_file(path: Path, reading: ReadOptions | None = None) -> NamedSession:
     """A session file, or a skeleton table of one body, cut into responses as an import would."""
     if is_session_file(path):
         file = read_session(path)
         return NamedSession(file.session, file.names)
 
-    from cuedid_game.storage.tables.options import Filing
     from cuedid_game.storage.tables.reader import read_recording
     from cuedid_game.storage.tables.sessions import make_sessions
 
-    recording = read_recording(path)
+    recording = read_recording(path, reading)
     try:
         session, *others = make_sessions(recording, Filing(), datetime.now(UTC))
     except CuedIdError as error:

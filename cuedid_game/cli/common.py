@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -40,6 +42,24 @@ YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 def option(name: str, metavar: str, text: str, **limits: Any) -> Any:
     return typer.Option(name, metavar=metavar, help=text, **limits)
+
+
+def option_group(name: str, build: Callable[..., Any], without: Container[str] = ()) -> Callable[[Any], Any]:
+    """A decorator that gives a command the options of ``build``, and passes it what they build as ``name``."""
+    added = [one for one in signature(build).parameters.values() if one.name not in without]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_options(**values: Any) -> None:
+            command(**{name: build(**{one.name: values.pop(one.name) for one in added})}, **values)
+
+        own = [one for one in signature(command).parameters.values() if one.name != name]
+        parameters = [one.replace(kind=Parameter.KEYWORD_ONLY) for one in (*own, *added)]
+        with_options.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {one.name: one.annotation for one in parameters}
+        return with_options
+
+    return decorate
 
 
 def check_guardian(guardian: bool, consent: bool) -> None:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cuedid_game.cli.common import SourceOption, counted, open_store, option, tell
+from cuedid_game.cli.importing import reads_tables
 from cuedid_game.cli.launch import Launch, launching
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.verdict import as_percent
+from cuedid_game.storage.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from cuedid_game.app.models import Models
@@ -30,9 +32,11 @@ StudyConsentOption = Annotated[bool, typer.Option("--consent", help="The player 
 
 
 @commands.command()
+@reads_tables
 @launching()
 def identify(
     launch: Launch,
+    reading: ReadOptions,
     files: RecordingsArgument = None,
     truth: Annotated[str | None, option("--truth", "NAME", "Who really plays, or '(stranger)'.")] = None,
     consent: StudyConsentOption = False,
@@ -42,7 +46,7 @@ def identify(
     files = _recordings(files, source)
     if files and truth:
         raise CuedIdError("Files are scored and not stored, so --truth has no use. `cuedid import` stores them.")
-    facts = _judge_files(launch, files) if files else _play(launch, source, consent, truth)
+    facts = _judge_files(launch, files, reading) if files else _play(launch, source, consent, truth)
     launch.add_note(facts["session"])
     launch.emit(facts, f"{describe(facts)} {_whereabouts(facts)}")
     if "error" in facts:
@@ -50,9 +54,11 @@ def identify(
 
 
 @commands.command()
+@reads_tables
 @launching(without=("method", "condition"))
 def verify(
     launch: Launch,
+    reading: ReadOptions,
     name: Annotated[str, typer.Argument(help="Who the player says they are: a name or an id.")],
     files: RecordingsArgument = None,
     consent: StudyConsentOption = False,
@@ -61,7 +67,9 @@ def verify(
     """Play until one claim is settled. Exits 0 if it is that person, and 1 otherwise."""
     person = open_store(launch.data).people.get(name)
     files = _recordings(files, source)
-    facts = _judge_files(launch, files, person.id) if files else _play(launch, source, consent, claim=person.id)
+    facts = (
+        _judge_files(launch, files, reading, person.id) if files else _play(launch, source, consent, claim=person.id)
+    )
     facts |= {"claim": person.name, "verified": facts["outcome"] == "known"}
     launch.add_note(facts["session"])
     launch.emit(facts, f"{describe(facts)} {_whereabouts(facts)}")
@@ -70,9 +78,11 @@ def verify(
 
 
 @commands.command()
+@reads_tables
 @launching(without=("condition", "date", "note", "posture", "arms", "slow", "operator", "json_lines", "mqtt"))
 def replay(
     launch: Launch,
+    reading: ReadOptions,
     session: Annotated[str, typer.Argument(help="A session's id or number, a session file or a skeleton table.")],
     rescore: Annotated[bool, typer.Option("--rescore", help="Score it again with today's gallery.")] = False,
     speed: Annotated[float, typer.Option(min=0.1, max=8, help="How fast it starts playing.")] = 1.0,
@@ -85,7 +95,7 @@ def replay(
 
     if launch.method and not rescore:
         raise CuedIdError("A replay shows what was recorded. Add --rescore to score it with that method.")
-    found = find_session(session, data_folder(launch.data))
+    found = find_session(session, data_folder(launch.data), reading)
     shown, names, settings = found.session, found.names, found.session.header.protocol.identification
     for note in found.notes:
         tell(f"{session}: {note}")
@@ -175,13 +185,13 @@ def _play(
     return facts
 
 
-def _judge_files(launch: Launch, files: list[Path], claim: str | None = None) -> dict[str, Any]:
+def _judge_files(launch: Launch, files: list[Path], reading: ReadOptions, claim: str | None = None) -> dict[str, Any]:
     from cuedid_game.app.admission import checking_settings
     from cuedid_game.app.recordings import judge_each, open_file, todays_model
 
     sessions = []
     for path in files:
-        opened = open_file(path)
+        opened = open_file(path, reading)
         sessions.append(opened.session)
         for note in opened.notes:
             tell(f"{path}: {note}")

@@ -3,11 +3,9 @@
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
-from functools import partial, wraps
-from inspect import signature
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -22,6 +20,7 @@ from cuedid_game.cli.common import (
     check_guardian,
     emit,
     open_store,
+    option_group,
     tell,
 )
 from cuedid_game.errors import CuedIdError
@@ -67,18 +66,7 @@ def _reading(
     return ReadOptions(unit, time_column, time_unit, fps, body_column, stated, header, joints, axes, date_order)
 
 
-def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `ReadOptions`, which it gets as its parameter ``reading``."""
-    own, added = signature(command), signature(_reading).parameters
-
-    @wraps(command)
-    def with_options(**values: Any) -> None:
-        command(reading=_reading(**{name: values.pop(name) for name in added}), **values)
-
-    parameters = [*(one for one in own.parameters.values() if one.name != "reading"), *added.values()]
-    with_options.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {one.name: one.annotation for one in parameters}
-    return with_options
+reads_tables = option_group("reading", _reading)
 
 
 @commands.command()

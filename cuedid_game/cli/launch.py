@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import wraps
-from inspect import Parameter, Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -20,6 +18,7 @@ from cuedid_game.cli.common import (
     emit,
     open_store,
     option,
+    option_group,
     tell,
 )
 from cuedid_game.cli.study import ConditionOption, JsonLinesOption, MethodOption, MqttOption
@@ -68,6 +67,10 @@ class Launch:
     json_lines: JsonLinesOption = False
     mqtt: MqttOption = None
     as_json: JsonOption = False
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.json_lines:
+            raise CuedIdError("--json prints one value at the end and --json-lines one an event. Give only one.")
 
     def run(self, flow: Callable[["Station"], "Script"], attended: bool = True) -> Any:
         """Run a flow to its end, and give its result; None if the window was closed first."""
@@ -136,26 +139,9 @@ class Launch:
         tell(text) if self.json_lines else emit(facts, text, self.as_json)
 
 
-def launching(*, without: tuple[str, ...] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def launching(*, without: tuple[str, ...] = ()) -> Callable[[Any], Any]:
     """Give a command the options of `Launch`, but for those named. It receives them as its argument ``launch``."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        own = [one for one in signature(command).parameters.values() if one.name != "launch"]
-        shared = [one for one in signature(Launch).parameters.values() if one.name not in without]
-
-        @wraps(command)
-        def launch_command(**options: Any) -> None:
-            launch = Launch(**{one.name: options.pop(one.name) for one in shared})
-            if launch.as_json and launch.json_lines:
-                raise CuedIdError("--json prints one value at the end and --json-lines one an event. Give only one.")
-            command(launch=launch, **options)
-
-        parameters = [one.replace(kind=Parameter.KEYWORD_ONLY) for one in (*own, *shared)]
-        launch_command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-        launch_command.__annotations__ = {one.name: one.annotation for one in parameters}
-        return launch_command
-
-    return decorate
+    return option_group("launch", Launch, without)
 
 
 def run_on_terminal(station: "Station", quiet: bool = False) -> None:

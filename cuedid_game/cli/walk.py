@@ -13,11 +13,13 @@ import typer
 from typer.core import TyperGroup
 
 from cuedid_game.cli.common import GuardianOption, YesOption, counted, option, tell
+from cuedid_game.cli.importing import reads_tables
 from cuedid_game.cli.launch import GAME_OPTIONS, Launch, launching
 from cuedid_game.cli.play import AnnounceOption, NewOption, consent_giver, report_admission
 from cuedid_game.cli.reproduce import walk_experiments
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.verdict import as_percent
+from cuedid_game.storage.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from cuedid_game.app.flows.walk import Labelled, Sighting
@@ -42,9 +44,11 @@ commands.add_typer(walk, name="walk")
 
 
 @walk.command()
+@reads_tables
 @launching(without=GAME_OPTIONS)
 def identify(
     launch: Launch,
+    reading: ReadOptions,
     files: Files = None,
     source: WalkersOption = None,
     method: Annotated[Literal["cuedid", "mog", "sht"], typer.Option(help="mog and sht are the paper's.")] = "cuedid",
@@ -68,15 +72,17 @@ def identify(
     seconds = math.inf if seconds is None else seconds
     flow = partial(watch, report=report, method=method, seconds=seconds, labels=sys.stdin if labels else None)
     with suppress(KeyboardInterrupt):
-        _run(launch, flow, files, source, rounds=1 if launch.headless else None)
+        _run(launch, flow, files, source, reading, rounds=1 if launch.headless else None)
     if launch.as_json:
         launch.emit(gathered, "")
 
 
 @walk.command()
+@reads_tables
 @launching(without=(*GAME_OPTIONS, "operator"))
 def enroll(
     launch: Launch,
+    reading: ReadOptions,
     name: Annotated[str, typer.Argument(help="The walker's name, in any script.")],
     files: Files = None,
     consent: Annotated[bool, option("--consent", "", "They agreed beforehand to be recognised in passing.")] = False,
@@ -97,7 +103,7 @@ def enroll(
     if source and (spec := Spec.parse(source)).adapter.kind == "simulated" and "," in spec.detail:
         raise CuedIdError("One person enrols at a time. Give one seed, as in sim:1.")
     flow = partial(enrol_walk, name=clean_name(name), consent_by=consent_by, joining=joining, body=body, unasked=yes)
-    enrolled = _run(launch, flow, files, source, rounds=None)
+    enrolled = _run(launch, flow, files, source, reading, rounds=None)
     if enrolled is None:
         cause = "it was stopped" if consent else "there was no consent. If it was given beforehand, add --consent"
         raise CuedIdError(f"Nothing was stored, as {cause}.")
@@ -118,6 +124,7 @@ def _run(
     flow: Callable[["Station"], "Script"],
     files: list[Path] | None,
     source: str | None,
+    reading: ReadOptions,
     rounds: int | None,
 ) -> Any:
     """Run a flow on the walkers of a source, or with no window on those of some files."""
@@ -128,11 +135,11 @@ def _run(
     if files and source:
         raise CuedIdError("Give either files or --source, not both.")
 
-    connector = Connector(partial(open_source, walkers=True, rounds=rounds), walkers=True)
+    connector = Connector(partial(open_source, walkers=True, rounds=rounds, reading=reading), walkers=True)
 
     def connected(station: "Station") -> "Script[Any]":
         if files:
-            station.loop.use(open_walks(list(dict.fromkeys(files))))
+            station.loop.use(open_walks(list(dict.fromkeys(files)), reading))
         else:
             yield from connector.connect(station, source)
         return (yield from flow(station))

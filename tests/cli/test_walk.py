@@ -107,3 +107,11 @@ def test_a_walk_that_contradicts_its_name_is_held(walk):
     (result,) = walk("--source", "sim:2,day=3", "--labels", typed='{"run": 1, "person": "Ada"}')
     assert [(label["person"], label["held"]) for label in result["labels"]] == [(None, True)]
     assert walk.store.galleries.entries("simulated", walks=True) == gallery
+
+
+def test_the_axes_that_a_refusal_asks_for_can_be_given(walk, tmp_path):
+    path = recording(tmp_path / "walk.csv", (1, 0))
+    path.write_text(path.read_text().replace("x,y,z", "x,z,y", 1))
+    assert "Give --axes" in walk("enroll", "Ada", path, "--consent", code=1)[0]["error"]
+    assert walk("enroll", "Ada", path, "--consent", "--axes=x,z,y")[0]["sessions"]
+    assert [run["person"] for run in walk("--source", f"file:{path}", "--axes=x,z,y")[0]["runs"]] == ["Ada"]
