@@ -70,9 +70,9 @@ class Feed:
         """How well tracking is going, for the operator."""
         frame, times = self.latest, self._recent_times
         if frame is None or not frame.signal or len(times) < 2:
-            return {"Signal": "none"}
+            return {_("Signal"): _("none")}
         rate = (len(times) - 1) / (times[-1] - times[0])
-        return {"Frame rate": f"{rate:.0f} Hz", "In view": str(self._n_bodies), **frame_health(frame)}
+        return {_("Frame rate"): f"{rate:.0f} Hz", _("In view"): str(self._n_bodies), **frame_health(frame)}
 
     def _select(self, frame: Frame, scene: Scene) -> Frame:
         if self._everyone:
@@ -91,8 +91,9 @@ def trouble_text(trouble: Trouble) -> str:
 
 
 def frame_health(frame: Frame) -> dict[str, str]:
-    health = {"Floor": "found" if frame.floor else "not found"}
+    health = {_("Floor"): _("found") if frame.floor else _("not found")}
     for body in frame.bodies[:1]:
-        health["Tracked joints"] = f"{(body.states == Tracking.TRACKED).sum()} of {len(body.states)}"
-        health["Distance"] = f"{np.fmin.reduce(body.joints[SHOULDERS, 2]):.1f} m"
+        n_tracked = (body.states == Tracking.TRACKED).sum()
+        health[_("Tracked joints")] = _("{done} of {total}").format(done=n_tracked, total=len(body.states))
+        health[_("Distance")] = f"{np.fmin.reduce(body.joints[SHOULDERS, 2]):.1f} m"
     return health

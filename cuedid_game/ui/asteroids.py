@@ -100,7 +100,7 @@ def draw_asteroids(canvas: Canvas, viewport: Viewport, asteroids: Sequence[Aster
         flight = asteroid.flight
         if asteroid.twin is not None and asteroid.twin < asteroid.id and time_s >= flight.start_s:
             ends = [viewport.asteroid(twin.flight, time_s)[0] for twin in (asteroid, by_id[asteroid.twin])]
-            _draw_lightning(canvas, *ends, time_s)
+            _draw_lightning(canvas, ends[0], ends[1], time_s)
         elif asteroid.kind == AsteroidKind.MINE and time_s < asteroid.meet_s:
             _draw_danger(canvas, viewport, asteroid, time_s)
     for asteroid in asteroids:

@@ -36,7 +36,7 @@ _ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, -1),
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLayout:
     """A page, top to bottom in its ``column``. ``words`` are pictures and their places; ``stand`` is for the player.
 
     ``exhibit`` is for whatever goes between the words and the buttons, such as a table or the camera's picture.
@@ -52,7 +52,7 @@ class Layout:
     captions: list[tuple[str, FRect]]
 
 
-def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> Layout:
+def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> PageLayout:
     stand, column = _divide(canvas.rect, page, with_player)
     emblem_height = _EMBLEM_HEIGHTS.get(page.mood, 0) * (0.6 if len(page.choices) > 2 else 1)
     field_height = 124 if page.on_name else 0
@@ -82,7 +82,9 @@ def lay_out(canvas: Canvas, page: Page, entry: NameEntry, with_player: bool) -> 
     if page.on_name:
         buttons = [replace(key, dwell_s=_KEY_DWELL_S) if len(key.choice.label) == 1 else key for key in buttons]
     words = list(zip(pictures, lines, strict=True))
-    return Layout(stand, column, emblem, words, exhibit, field.inflate(0, -28), buttons, _captions(rows, buttons, area))
+    return PageLayout(
+        stand, column, emblem, words, exhibit, field.inflate(0, -28), buttons, _captions(rows, buttons, area)
+    )
 
 
 def _exhibit_height(page: Page) -> float:

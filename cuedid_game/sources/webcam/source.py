@@ -107,7 +107,7 @@ def _lacks_software() -> str | None:
 def obstacle() -> str | None:
     """Only Linux tells whether there is a camera without loading OpenCV."""
     no_camera = sys.platform == "linux" and not any(Path("/dev").glob("video*"))
-    return _lacks_software() or (NO_CAMERA.text if no_camera else None)
+    return _lacks_software() or (N_("No webcam was found. Plug one in to play with your body.") if no_camera else None)
 
 
 def _open(request: Request) -> Source:
