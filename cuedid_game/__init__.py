@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cuedid_game.errors import CuedIdError
+    from cuedid_game.evaluation.datasets.folders import read_dataset
+    from cuedid_game.evaluation.reproduce.reproduction import reproduce
     from cuedid_game.evaluation.study.evaluate import evaluate
+    from cuedid_game.recognition.paper.model import PaperModel
     from cuedid_game.recognition.recognizer import Recognizer
     from cuedid_game.recognition.walk.recognizer import WalkRecognizer
     from cuedid_game.skeleton import Clip, Hit, Limb
@@ -20,13 +23,16 @@ __all__ = [
     "CuedIdError",
     "Hit",
     "Limb",
+    "PaperModel",
     "Recognizer",
     "Scene",
     "Sensor",
     "SimulatedPlayer",
     "WalkRecognizer",
     "evaluate",
+    "read_dataset",
     "read_recording",
+    "reproduce",
 ]
 
 # Loaded on first use, so that the command line starts without numpy or scikit-learn.
@@ -38,9 +44,12 @@ _HOMES = {
     "Scene": "sources.source",
     "Sensor": "sources.simulated.sensor",
     "SimulatedPlayer": "sources.simulated.player",
+    "PaperModel": "recognition.paper.model",
     "Recognizer": "recognition.recognizer",
     "WalkRecognizer": "recognition.walk.recognizer",
     "evaluate": "evaluation.study.evaluate",
+    "read_dataset": "evaluation.datasets.folders",
+    "reproduce": "evaluation.reproduce.reproduction",
     "read_recording": "storage.tables.reader",
 }
 

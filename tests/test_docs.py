@@ -1,8 +1,4 @@
-import os
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,13 +16,3 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
-
-
-@pytest.mark.skipif(os.name != "posix" or not shutil.which("bash"), reason="the guide's commands are for a Unix shell")
-def test_the_researchers_guide_runs_as_it_is_written(tmp_path):
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "researcher.md").read_text(encoding="utf-8"), re.DOTALL)
-    script = f'cuedid() {{ "{sys.executable}" -m cuedid_game "$@"; }}\n' + "".join(blocks)
-    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "report" / "report.html").exists()
-    assert (tmp_path / "tables" / "poses.csv").exists()

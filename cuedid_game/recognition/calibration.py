@@ -1,51 +1,113 @@
-"""From scores to odds: how much likelier the responses are from an enrolled person than from a stranger.
+"""All that is fitted beforehand, by ``python -m tools.tune``: how people vary, and what the scores are worth.
 
-Both scores are built to mean the same in any gallery, so one formula with a few constants serves all. docs/accuracy.md
-says what they were tuned on and where they were checked. The bars for nearness are set higher than they were tuned, as
-a margin for sensors and people that were not tried.
+The file holds statistics of populations, and no person's template.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-RELIABILITY_RANGE = (0.5, 0.8)
-"""The upper end is as well as people repeat themselves on another visit, however steady their enrolment was."""
-HANDOVER = 0.8
-"""The share of the weight of nearness that a large gallery makes needless."""
+from cuedid_game.paths import ASSETS
+
+FILE = ASSETS / "calibration.npz"
 
 
-@dataclass(frozen=True)
+class Population(NamedTuple):
+    """Variances (features,) that are typical of trackers.
+
+    Attributes
+    ----------
+    between
+        Of people's styles.
+    noise
+        Of one response about its person's style.
+    drift
+        Of what another visit or set-up adds to all of a person's responses.
+    liveliness
+        Of a feature within one person's game. Where a tracker shows far less, it does not measure that feature.
+    """
+
+    between: np.ndarray
+    noise: np.ndarray
+    drift: np.ndarray
+    liveliness: np.ndarray
+
+
+class Network(NamedTuple):
+    """From the scores of a comparison to its log likelihood ratio.
+
+    The *match* is a straight line plus one hidden layer. It is blind to the viewpoint, so that standing where someone
+    stood never counts for their name. The *doubt* is the chance that the enrolled person would match this badly in
+    these conditions. It is added to the ratio, so a poor match in a changed set-up calls nobody a stranger.
+
+    Scores are first held within the ``limits`` (2, scores) that were seen in fitting, and standardised.
+    """
+
+    limits: np.ndarray
+    means: np.ndarray
+    deviations: np.ndarray
+    direct: np.ndarray
+    hidden: np.ndarray
+    biases: np.ndarray
+    output: np.ndarray
+    offset: np.ndarray
+    doubt_weights: np.ndarray
+    doubt_offset: np.ndarray
+    ranking: np.ndarray
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        standard = self.standardise(scores)
+        return np.logaddexp(self.match(standard)[0], self.log_doubt(standard))
+
+    def rank(self, scores: np.ndarray) -> np.ndarray:
+        """Where the only question is which of the enrolled it is, a straight line answers best."""
+        return self.standardise(scores)[..., : len(self.ranking)] @ self.ranking
+
+    def standardise(self, scores: np.ndarray) -> np.ndarray:
+        return (np.minimum(np.maximum(scores, self.limits[0]), self.limits[1]) - self.means) / self.deviations
+
+    def match(self, standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log ratio, and the hidden layer."""
+        inputs = standard[..., : len(self.direct)]
+        hidden = np.tanh(inputs @ self.hidden + self.biases)
+        return inputs @ self.direct + hidden @ self.output + self.offset, hidden
+
+    def log_doubt(self, standard: np.ndarray) -> np.ndarray:
+        return -np.logaddexp(0, -standard[..., -len(self.doubt_weights) :] @ self.doubt_weights - self.doubt_offset)
+
+
+@dataclass(frozen=True, eq=False)
 class Calibration:
-    """Each score speaks for a person by its weight times how far it is above its bar."""
+    """``populations`` go by the name of their features, and ``networks`` by that and the kind of evidence."""
 
-    nearness_weight: float
-    nearness_bar: float
-    likeness_weight: float
-    likeness_bar: float
+    populations: dict[str, Population]
+    networks: dict[str, Network]
 
-    def log_ratios(
-        self, nearness: np.ndarray, likeness: np.ndarray, n_responses: float, company: np.ndarray, carried: np.ndarray
-    ) -> np.ndarray:
-        """(..., people) from scores of that shape, which are means over ``n_responses`` independent responses.
+    @classmethod
+    def load(cls, path: Path) -> "Calibration":
+        parts: dict[str, dict[str, dict[str, np.ndarray]]] = {field.name: {} for field in fields(cls)}
+        with np.load(path) as file:
+            for key in file:
+                kind, name, member = key.split("/")
+                parts[kind].setdefault(name, {})[member] = file[key]
+        return cls(
+            {name: Population(**members) for name, members in parts["populations"].items()},
+            {name: Network(**members) for name, members in parts["networks"].items()},
+        )
 
-        One response carries half the weight of very many, since much of what a player shows is the same in each.
-        Likeness needs people to compare, so its weight grows from 0 with the ``company`` (people,) that each is in.
-        Of the usual likeness, only the share that can be ``carried`` into these responses is asked.
-        """
-        crowd = company / (company + 3)
-        for_nearness = self.nearness_weight * (1 - HANDOVER * crowd) * (nearness - self.nearness_bar)
-        for_likeness = self.likeness_weight * crowd * (likeness - carried * self.likeness_bar)
-        return (1 - 0.5 / n_responses) * (for_nearness + for_likeness)
-
-
-CALIBRATIONS = {
-    "motion": Calibration(12, 0.8, 36, 0.47),
-    "body": Calibration(18, 0.68, 24, 0.7),
-    "both": Calibration(17, 0.7, 38, 0.5),
-}
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{kind}/{name}/{member}": values.astype(np.float32)
+            for kind, parts in vars(self).items()
+            for name, part in parts.items()
+            for member, values in part._asdict().items()
+        }
+        np.savez_compressed(path, allow_pickle=False, **arrays)
 
 
-def allowance(reliability: np.ndarray) -> np.ndarray:
-    """(people,) how much less likeness to ask of each, because their template is partly chance."""
-    return RELIABILITY_RANGE[1] - ((reliability + reliability.mean()) / 2).clip(*RELIABILITY_RANGE)
+@cache
+def shipped() -> Calibration:
+    return Calibration.load(FILE)

@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton import LIMB_JOINTS, Clip, Limb
+from cuedid_game.skeleton import KINECT_V1, LIMB_JOINTS, Clip, Limb
+from cuedid_game.skeleton.normalise import bone_vectors
 
 LEGS = [*LIMB_JOINTS[Limb.LEFT_LEG], *LIMB_JOINTS[Limb.RIGHT_LEG]]
+_TRUNK = (0, 1, 3, 4, 11, 15)  # bones
 
 Change = Callable[[Clip], Clip]
 
@@ -38,6 +40,28 @@ def without_legs(clip: Clip) -> Clip:
     joints = clip.joints.copy()
     joints[:, LEGS] = np.nan
     return _with(clip, joints)
+
+
+def draw_stance(size: float, rng: np.random.Generator) -> np.ndarray:
+    """(40, 3) for `restanced`; stances add. At ``size`` 1, joints move by 1 cm and limbs turn by 2 degrees."""
+    spreads = np.array(
+        [[0.01] * 3] * 20 + [[0.016 if bone in _TRUNK else 0.04] * 3 for bone in range(19)] + [[0.06, 0.008, 0]]
+    )
+    return rng.normal(0, size * spreads)
+
+
+def restanced(clip: Clip, stance: np.ndarray) -> Clip:
+    """As if the player had stepped up again: the skeleton is fitted afresh, and they stand and move a little otherwise.
+
+    ``stance`` holds an offset for each of 20 joints, a small turn for each bone, and the log of the pace and the size.
+    """
+    offsets, turns, (pace, size, _) = stance[:20], stance[20:39], stance[39]
+    bones = bone_vectors(clip.joints[:, :20] + offsets, KINECT_V1)
+    bones = (bones + np.cross(turns, bones)) * np.exp(size)
+    joints = clip.joints[:, :20].copy()
+    for bone, (parent, child) in enumerate(KINECT_V1.bones):
+        joints[:, child] = np.where(np.isnan(bones[:, bone]), joints[:, child], joints[:, parent] + bones[:, bone])
+    return Clip(joints, clip.times * np.exp(pace), KINECT_V1.name, clip.states[:, :20], clip.floor, clip.hit, clip.mode)
 
 
 _MEASURED: dict[str, Callable[[Clip, float], Clip]] = {"tilt": tilted, "rate": at_rate, "smoothing": smoothed}

@@ -1,13 +1,16 @@
 """Any scikit-learn classifier as a closed-set model of responses, on CuedId's features."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from cuedid_game.recognition.arrays import mean_seen, share_seen, zero_unseen
+from cuedid_game.recognition.comparison import LEAST_SEEN
+from cuedid_game.recognition.features import dot, mean_seen, means_by, zero_unseen
 from cuedid_game.recognition.gallery import Gallery
-from cuedid_game.recognition.style_model import LIKENESS_FEATURES
+from cuedid_game.recognition.information import entropy
+from cuedid_game.recognition.style.features import response_features
 from cuedid_game.skeleton import Clip
 
 LEAST_PROBABILITY = 1e-6
@@ -15,6 +18,8 @@ LEAST_PROBABILITY = 1e-6
 
 
 class ClassifierModel:
+    """The classifier sees each feature less its cue's mean, in standard deviations, and 0 where it was not seen."""
+
     open_set = False
 
     def __init__(self, classifier: Any) -> None:
@@ -26,33 +31,49 @@ class ClassifierModel:
         return " ".join(repr(self.classifier).split())
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
-        self.describe, self.n_people = LIKENESS_FEATURES[evidence], len(gallery.people)
-        features = self.describe(gallery.clips)
-        self._mean, self._scale = mean_seen(features), np.nan_to_num(np.nanstd(features, axis=0)) + 1e-3
-        self.classifier.fit(zero_unseen((features - self._mean) / self._scale), gallery.people.codes)
+        self.evidence, self.n_people, self._cues = evidence, len(gallery.people), gallery.cues.index
+        features = response_features(gallery.clips, evidence)
+        self._centres = means_by(features, gallery.cues.codes, len(gallery.cues))
+        offsets = features - self._centres[gallery.cues.codes]
+        self._scale = np.sqrt(mean_seen(offsets**2)) + 1e-3
+        if self.n_people > 1:  # Most classifiers refuse a single class.
+            self.classifier.fit(zero_unseen(offsets / self._scale), gallery.people.codes)
 
-    def log_likelihoods(self, clips: Sequence[Clip], cues: Sequence[str] | None) -> np.ndarray:
-        rows = zero_unseen((self.describe(clips) - self._mean) / self._scale)
-        return np.log(self.classifier.predict_proba(rows) + LEAST_PROBABILITY)
+    def log_likelihoods(self, clips: Sequence[Clip], cues: Sequence[str | None] | None) -> np.ndarray:
+        if self.n_people == 1:
+            return np.zeros((len(clips), 1))
+        features = response_features(clips, self.evidence)
+        rows = [self._row(*pair) for pair in zip(features, cues or [None] * len(clips), strict=True)]
+        return np.log(self.classifier.predict_proba(np.array(rows)) + LEAST_PROBABILITY)
 
     def begin(self) -> "ClassifierTally":
         return ClassifierTally(self)
 
+    def _row(self, features: np.ndarray, cue: str | None) -> np.ndarray:
+        """An unknown action is taken for the cue whose mean is nearest."""
+        centres = self._centres[[self._cues[cue]]] if cue in self._cues else self._centres
+        rows = zero_unseen((features - centres) / self._scale)
+        return rows[dot(rows, rows).argmin()]
+
 
 class ClassifierTally:
+    """The product of the classifier's probabilities."""
+
     def __init__(self, model: ClassifierModel) -> None:
-        self._model, self._shown = model, []  # type: ignore[var-annotated]
+        self._model = model
+        self._repeats: Counter[str | None] = Counter()
         self.log_likelihood = np.zeros(model.n_people)
 
     def observe(self, cue: str | None, clip: Clip) -> bool:
-        if share_seen(self._model.describe([clip]))[0] < 0.25:
+        if np.isfinite(response_features([clip], self._model.evidence)).mean() < LEAST_SEEN:
             return False
-        self._shown.append(cue)
-        self.log_likelihood += self._model.log_likelihoods([clip], None)[0]
+        self._repeats[cue] += 1
+        self.log_likelihood += self._model.log_likelihoods([clip], [cue])[0]
         return True
 
     def observe_body(self, clip: Clip) -> None:
         """A classifier knows only responses."""
 
     def gains(self, cues: Sequence[str], posterior: np.ndarray) -> np.ndarray:
-        return np.array([1 / (1 + self._shown.count(cue)) for cue in cues])
+        """A classifier predicts no response, so each cue promises all that is still unknown, and a repeat less."""
+        return np.array([entropy(posterior) / (1 + self._repeats[cue]) for cue in cues])

@@ -1,181 +1,157 @@
-"""A response as a row of numbers, with the sensor's tilt, the player's place and their heading taken out.
+"""What a model must say about its features, and arithmetic on them. NaN means "not seen"."""
 
-Motion features come from the directions of bones alone, so no bone's length can reach them. Both Kinects are read
-through the 20 joints that they share. NaN marks a feature whose joints were never seen.
-"""
-
-from collections.abc import Sequence
-from itertools import combinations
+import inspect
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cuedid_game.recognition.arrays import dot, median_seen, unit
-from cuedid_game.recognition.cache import cached
-from cuedid_game.skeleton import KINECT_V1, Clip, Limb, level
-from cuedid_game.skeleton.normalise import bone_vectors, evenly, heading_turn
+from cuedid_game import __version__
+from cuedid_game.skeleton import Clip
 
-N_POSES = 32
-_PERCENTILES = np.array([0.1, 0.5, 0.9])
-_SEATED_DROP = 0.8  # of its length. A Kinect shows a standing thigh at over 0.95, and a seated one at under 0.75.
-
-# Bones, by their place in `KINECT_V1.bones`. Those before the left hip belong to the upper body.
-_SPINE, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP = 1, 3, 4, 11, 15
-_TRUNK = {0, _SPINE, 2, _LEFT_COLLAR, _RIGHT_COLLAR, _LEFT_HIP, _RIGHT_HIP}
-_HINGES = np.array([(5, 6), (8, 9), (12, 13), (16, 17)])
-_THIGHS = _HINGES[2:, 0]
-_MIRRORED = {(5, 8), (6, 9), (7, 10), (12, 16), (13, 17), (14, 18)}
-_ANGLES = np.array(
-    [
-        (a, b)
-        for a, b in combinations(range(len(KINECT_V1.bones)), 2)
-        if set(KINECT_V1.bones[a]) & set(KINECT_V1.bones[b]) or {a, b} <= _TRUNK or (a, b) in _MIRRORED
-    ]
-)
-
-_N_POINTS = 6
-_N_POSTURE = _N_POINTS * (3 * len(KINECT_V1.bones) + len(_ANGLES))
-_N_BODY = _N_POINTS * len(KINECT_V1.bones)
+Describe = Callable[[Sequence[Clip]], list[np.ndarray]]
 
 
-def motion_and_body_features(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, features): those of motion, then those of the body."""
-    return cached("motion and body", _describe, clips)
+class Group(IntEnum):
+    """Features that a change of set-up disturbs alike, and that are weighed together. The first three are posture."""
+
+    TRUNK = 0
+    ARMS = 1
+    LEGS = 2
+    DYNAMICS = 3
+    PROPORTIONS = 4
+    SIZE = 5
 
 
-def motion_features(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, features): posture, then smoothness, limb planes, speeds, timing, and how the asteroid was met."""
-    return motion_and_body_features(clips)[:, :-_N_BODY]
+GROUPS_OF = {
+    "motion": (Group.TRUNK, Group.ARMS, Group.LEGS, Group.DYNAMICS),
+    "body": (Group.PROPORTIONS, Group.SIZE),
+    "both": tuple(Group),
+}
+
+SETUP_UNITS = np.array([0.12, 0.25, 0.15, 0.5, 0.15, 0.4, 0.2], np.float32)
+"""A clear change in each of `describe_setup`'s numbers, which end every row of features."""
+N_SETUP = len(SETUP_UNITS)
+VIEWPOINT, FILTER, SITTING = slice(5), 5, 6
 
 
-def posture_features(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, features): each bone's direction and each joint's angle, at three percentiles, rest, start and end."""
-    return motion_and_body_features(clips)[:, :_N_POSTURE]
+class Block(NamedTuple):
+    """``n_points`` summaries of some signals. If it ``has_range``, the first and the third are their low and high."""
+
+    n_points: int
+    needs_legs: np.ndarray
+    group: ArrayLike
+    has_range: bool = False
 
 
-def body_features(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips, features): each bone's length in log metres, at the same six points as posture."""
-    return motion_and_body_features(clips)[:, -_N_BODY:]
+@dataclass(frozen=True)
+class Features:
+    """The columns of a model's rows. Each array has one entry a feature.
 
-
-def is_seated(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips,) whether neither thigh ever hangs down. Unseen legs count as standing."""
-    lowest_rises = posture_features(clips)[:, 3 * _THIGHS + 1]
-    return lowest_rises.min(axis=1) > -_SEATED_DROP
-
-
-def has_depth(clips: Sequence[Clip]) -> np.ndarray:
-    """(clips,) whether any bone usually leaves the plane of the shoulders and hips."""
-    first_median = _N_POSTURE // _N_POINTS
-    depths = posture_features(clips)[:, first_median + 2 : first_median + 3 * len(KINECT_V1.bones) : 3]
-    return np.fmax.reduce(np.abs(depths), axis=1) > 1e-3
-
-
-def jitter(clip: Clip) -> float:
-    """Radians by which the stiller bones shake from frame to frame: the sensor's noise. NaN if that cannot be seen."""
-    directions = unit(bone_vectors(clip.joints[: 2 * N_POSES], KINECT_V1)).reshape(-1, 3 * len(KINECT_V1.bones))
-    shaking = median_seen(np.abs(np.diff(directions, 2, axis=0))) if len(clip) > 2 else np.empty(0)
-    seen = np.sort(shaking[~np.isnan(shaking)])
-    return float(seen[len(seen) // 4]) if len(seen) else np.nan
-
-
-def swings(features: np.ndarray) -> np.ndarray:
-    """For posture or body ``features`` (..., features): how far the signal behind each moved within its clip."""
-    points = features.reshape(*features.shape[:-1], _N_POINTS, -1)
-    return np.tile(points[..., 2, :] - points[..., 0, :], _N_POINTS)
-
-
-def _describe(clips: Sequence[Clip]) -> np.ndarray:
-    bones = np.array([_bones(clip) for clip in clips], np.float32)
-    directions = _facing_forward(unit(bones[..., :3]))
-    durations_s = np.array([[max(clip.duration_s, 0.01)] for clip in clips], np.float32)
-    rest, peak = _rest_and_peak(directions)
-    angles = np.arccos(dot(directions[:, :, _ANGLES[:, 0]], directions[:, :, _ANGLES[:, 1]]).clip(-1, 1))
-    posture = np.concatenate([_flat(directions), angles], axis=2)
-    local = _in_trunk_frames(directions)
-    limb_planes = unit(_cross(local[:, :, _HINGES[:, 0]], local[:, :, _HINGES[:, 1]]))
-    turns = _length(directions[:, 1:] - directions[:, :-1])
-    parts = [
-        _summary(posture, rest),
-        np.log(np.abs(np.diff(posture, 2, axis=1)).mean(axis=1) + 0.001),
-        rest @ _flat(local),
-        peak @ _flat(local),
-        _percentiles(_flat(limb_planes)),
-        np.log(_percentiles(turns) * ((N_POSES - 1) / durations_s[..., None]) + 0.03),
-        _timing(turns, durations_s),
-        np.array([_describe_hit(clip) for clip in clips], np.float32),
-        _summary(np.log(bones[..., 3]), rest),
-    ]
-    return np.concatenate([part.reshape(len(clips), -1) for part in parts], axis=1)
-
-
-def _bones(clip: Clip) -> np.ndarray:
-    """(poses, bones, 4): each bone's direction in the upright room, then its length.
-
-    The two are parted before frames are blended, or lengths would leak into directions. A bone of no length is unseen.
+    Attributes
+    ----------
+    describe
+        Gives each clip its row, or its rows, of the features and then the set-up. It keeps them on the clip.
+    low, high
+        The columns whose difference is how far the feature's signal swung within the response.
+    repeat_correlation : float
+        Between one player's responses to one cue.
     """
-    vectors = bone_vectors(clip.joints, KINECT_V1)
-    lengths = _length(vectors)[..., None]
-    lengths[lengths == 0] = np.nan
-    bones = evenly(np.concatenate([vectors / lengths, lengths], axis=2), clip.times, N_POSES)
-    if clip.floor is not None:
-        bones[..., :3] = level(bones[..., :3], clip.floor)
-    return bones
+
+    name: str
+    describe: Describe = field(compare=False)
+    groups: np.ndarray = field(compare=False)
+    needs_legs: np.ndarray = field(compare=False)
+    low: np.ndarray = field(compare=False)
+    high: np.ndarray = field(compare=False)
+    repeat_correlation: float
+
+    @classmethod
+    def of(cls, name: str, describe: Describe, blocks: Sequence[Block], repeat_correlation: float) -> "Features":
+        parts, start = [], 0
+        for block in blocks:
+            width = len(block.needs_legs)
+            low = start + np.arange(width)
+            columns = np.broadcast_arrays(block.group, block.needs_legs, low, low + 2 * width * block.has_range)
+            parts.append(np.tile(columns, block.n_points))
+            start += width * block.n_points
+        groups, needs_legs, low, high = np.concatenate(parts, axis=1)
+        return cls(name, describe, groups, needs_legs.astype(bool), low, high, repeat_correlation)
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    @property
+    def key(self) -> str:
+        """A name that changes with the code that describes, so that no rows are kept beyond it."""
+        return f"{self.name} {__version__} {zlib.crc32(Path(inspect.getfile(self.describe)).read_bytes()):x}"
+
+    def columns(self, evidence: str) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.groups, GROUPS_OF[evidence]))
+
+    def swings(self, rows: np.ndarray) -> np.ndarray:
+        """(..., features), and 0 where unknown."""
+        return zero_unseen(rows.take(self.high, axis=-1) - rows.take(self.low, axis=-1))
+
+    def worth(self, n_repeats: np.ndarray) -> np.ndarray:
+        """How many independent responses so many to one cue are worth."""
+        return n_repeats / (1 + (n_repeats - 1) * self.repeat_correlation)
 
 
-def _facing_forward(directions: np.ndarray) -> np.ndarray:
-    """Turn each clip about the vertical, so that on average its collar and hip bones spread along x."""
-    spread = directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]]
-    return directions @ heading_turn(np.nansum(spread, axis=(1, 2)))[:, None]
+def describe_setup(
+    up: np.ndarray, right: np.ndarray, hips: np.ndarray, jitter: np.ndarray, thigh: np.ndarray
+) -> np.ndarray:
+    """(rows, `N_SETUP`): tilt, heading, bearing, distance, height, how rough the tracking is, and the thigh's slope.
+
+    They never count for a name. They tell the calibration whether a poor match may be the set-up's fault.
+    """
+    tilt, heading = np.arctan2(up[:, 2], up[:, 1]), np.arctan2(right[:, 2], np.abs(right[:, 0]))
+    bearing = np.arctan2(hips[:, 0], hips[:, 2])
+    return np.array([tilt, heading, bearing, hips[:, 2], hips[:, 1], np.log(jitter + 2e-4), thigh], np.float32).T
 
 
-def _in_trunk_frames(directions: np.ndarray) -> np.ndarray:
-    """The upper body as the shoulders see it, and the legs as the hips do."""
-    across = unit(directions[:, :, [_RIGHT_COLLAR, _RIGHT_HIP]] - directions[:, :, [_LEFT_COLLAR, _LEFT_HIP]])
-    backward = unit(_cross(across, directions[:, :, [_SPINE]]))
-    frames = np.stack([across, _cross(backward, across), backward], axis=-1)
-    upper, lower = directions[:, :, :_LEFT_HIP], directions[:, :, _LEFT_HIP:]
-    return np.concatenate([upper @ frames[:, :, 0], lower @ frames[:, :, 1]], axis=2)
+def means_by(values: np.ndarray, labels: np.ndarray, n_labels: int, weights: np.ndarray | float = 1) -> np.ndarray:
+    """(labels, features) the weighted mean of what was seen of ``values`` (rows, features) under each label."""
+    members = np.zeros((n_labels, len(values)), np.float32)
+    members[labels, np.arange(len(values))] = weights
+    unseen = np.isnan(values)
+    if unseen.any():
+        return ratio(members @ np.where(unseen, np.float32(0), values), members @ (~unseen).astype(np.float32))
+    return ratio(members, members.sum(axis=1, keepdims=True)) @ values
 
 
-def _rest_and_peak(directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two sets of weights (clips, 1, poses): for the poses whose limbs hang lowest, and those that reach highest."""
-    lift = np.nansum(directions[:, None, :, :, 1][..., _HINGES.ravel()], axis=-1)
-    lift -= lift.mean(axis=-1, keepdims=True)
-    peak = np.exp(3 * lift / (np.sqrt(dot(lift, lift) / N_POSES)[..., None] + 1e-6))
-    rest = 1 / peak
-    return rest / rest.sum(axis=-1, keepdims=True), peak / peak.sum(axis=-1, keepdims=True)
+def mean_seen(values: np.ndarray, axis: int = 0) -> np.ndarray:
+    """The mean of what is not NaN; NaN, without numpy's warning, where nothing is."""
+    seen = ~np.isnan(values)
+    return ratio(np.where(seen, values, 0).sum(axis=axis), seen.sum(axis=axis, dtype=np.float32))
 
 
-def _summary(signals: np.ndarray, rest: np.ndarray) -> np.ndarray:
-    """(clips, 6, signals) from (clips, poses, signals): three percentiles, then the value at rest, start and end."""
-    start, end = signals[:, :3].mean(axis=1, keepdims=True), signals[:, -3:].mean(axis=1, keepdims=True)
-    return np.concatenate([_percentiles(signals), rest @ signals, start, end], axis=1)
+def zero_unseen(values: np.ndarray) -> np.ndarray:
+    """Turn NaN to 0, in place."""
+    np.copyto(values, 0, where=np.isnan(values))
+    return values
 
 
-def _percentiles(signals: np.ndarray) -> np.ndarray:
-    return np.sort(signals, axis=1)[:, np.rint(_PERCENTILES * (signals.shape[1] - 1)).astype(int)]
+def ratio(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """``sums / counts``, and NaN where nothing was counted."""
+    return sums / np.where(counts > 0, counts, np.nan)
 
 
-def _timing(turns: np.ndarray, durations_s: np.ndarray) -> np.ndarray:
-    """Log seconds until a tenth of the movement is done (the reaction time), until half, nine tenths, and the end."""
-    done = np.nansum(turns * turns, axis=2).cumsum(axis=1)
-    shares = (done[:, None] <= done[:, None, -1:] * _PERCENTILES[:, None]).mean(axis=2, dtype=np.float32)
-    return np.log(np.concatenate([shares * durations_s, durations_s], axis=1) + 0.05)
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Along the last axis."""
+    return np.einsum("...i,...i->...", a, b)
 
 
-def _describe_hit(clip: Clip) -> list[float]:
-    if clip.hit is None:
-        return [np.nan] * (len(Limb) + 2)
-    return [*(float(clip.hit.limb == limb) for limb in Limb), *clip.hit.place]
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scaled to length 1 along the last axis. A vector of zeros stays so."""
+    return vectors / (np.sqrt(dot(vectors, vectors))[..., None] + 1e-9)
 
 
-def _flat(vectors: np.ndarray) -> np.ndarray:
-    return vectors.reshape(*vectors.shape[:2], -1)
-
-
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
-
-
-def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(dot(vectors, vectors))
+def thin(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most ``most`` of ``rows``, evenly spread."""
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]

@@ -1,6 +1,6 @@
-"""The enrolled people's responses, with their labels."""
+"""Clips as a recogniser takes them: checked, with codes for their labels, and with their features kept on them."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Number
@@ -8,12 +8,25 @@ from numbers import Number
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.recognition.cache import checked
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import Clip
 
 UNLABELLED = ""
 """The cue or visit of clips that were given none."""
+BATCH = 64
+"""Clips a call: enough to spread numpy's overhead, few enough to stay in the processor's cache."""
+
+
+class DescribedClip(Clip):
+    """A clip of which only one model's features are left. It enrols as the whole clip would."""
+
+    __slots__ = ()
+
+    def __init__(self, key: str, rows: np.ndarray, mode: str) -> None:
+        self.derived, self.mode = {key: rows}, mode
+
+    def __repr__(self) -> str:
+        return "<Clip without its frames>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,16 +98,32 @@ class Gallery:
 
 
 def listed_clips(clips: Iterable[Clip]) -> list[Clip]:
-    if isinstance(clips, Clip):
-        raise CuedIdError("Give a list of clips, such as [clip].")
-    return list(checked(clips))
+    if not isinstance(clips, Iterable):
+        raise CuedIdError(f"Give a list of clips, such as [clip], not {type(clips).__name__}.")
+    listed = list(clips)
+    for clip in listed:
+        if not isinstance(clip, Clip):
+            raise CuedIdError(f"Expected a Clip, not {type(clip).__name__}. Make one with Clip(joints, times, layout).")
+    return listed
+
+
+def cached(
+    key: Hashable, compute: Callable[[Sequence[Clip]], Iterable[np.ndarray]], clips: Sequence[Clip]
+) -> list[np.ndarray]:
+    """``compute(clips)``, one array a clip. Each is kept on its clip under ``key``, and pickled with it."""
+    missing = list(dict.fromkeys(clip for clip in listed_clips(clips) if key not in clip.derived))
+    for start in range(0, len(missing), BATCH):
+        batch = missing[start : start + BATCH]
+        for clip, row in zip(batch, compute(batch), strict=True):
+            clip.derived[key] = row
+    return [clip.derived[key] for clip in clips]
 
 
 def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:
     """``labels`` as a list of ``n_clips``; `UNLABELLED` throughout if there are none."""
     if labels is None:
         return [UNLABELLED] * n_clips
-    if isinstance(labels, str):
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         raise CuedIdError(f"Give {what} as a list with one label a clip, not as the single label {labels!r}.")
     listed = [UNLABELLED if label is None else label for label in labels]
     if not all(isinstance(label, Hashable) for label in listed):

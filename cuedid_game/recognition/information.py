@@ -32,3 +32,12 @@ def information_gain(posterior: np.ndarray, log_likelihoods: np.ndarray, weights
     updated = softmax(log_posterior + log_likelihoods)
     divergence = -entropy(updated) - updated @ log_posterior / np.log(2)
     return np.maximum((weights * divergence).sum(axis=-1), 0)
+
+
+def pairwise_gain(posterior: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """I(person; response | cue) in bits, where a response is too large a thing to integrate over.
+
+    ``distances`` (..., hypotheses, hypotheses) are Bhattacharyya's, between the responses that each pair would give.
+    This is the lower bound of Kolchinsky and Tracey, "Estimating mixture entropy with pairwise distances" (2017).
+    """
+    return np.maximum(-np.log2(np.exp(-distances) @ posterior + TINY) @ posterior, 0)

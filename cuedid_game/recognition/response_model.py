@@ -13,10 +13,7 @@ from cuedid_game.skeleton import Clip
 
 
 class Tally(Protocol):
-    """The evidence about one player so far. It has a memory, because a player's responses need not be independent.
-
-    An open-set tally may also have ``is_thorough``, which is False while a poor match could be the evidence's fault.
-    """
+    """The evidence about one player so far. It has a memory, because a player's responses need not be independent."""
 
     @property
     def log_likelihood(self) -> np.ndarray:

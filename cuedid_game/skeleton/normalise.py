@@ -9,10 +9,24 @@ import numpy as np
 
 from cuedid_game.skeleton.clip import Clip
 from cuedid_game.skeleton.geometry import level
-from cuedid_game.skeleton.joints import Joint, Layout
+from cuedid_game.skeleton.joints import Joint, Layout, Tracking
 
 _LEFT = [Joint.SHOULDER_LEFT, Joint.HIP_LEFT]
+_HIPS_AND_LEGS = slice(Joint.HIP_LEFT, Joint.FOOT_RIGHT + 1)
 _RIGHT = [Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT]
+
+
+def trusted_joints(clip: Clip) -> np.ndarray:
+    """The clip's joints without the legs that the sensor only guessed, as a Kinect does below its view.
+
+    A guess can pass for tracked now and then, so a joint that is mostly guessed is left out throughout.
+    """
+    guessed = clip.states[:, _HIPS_AND_LEGS] == Tracking.INFERRED
+    if not guessed.any():
+        return clip.joints
+    joints = clip.joints.copy()
+    joints[:, _HIPS_AND_LEGS][guessed | (guessed.mean(axis=0) > 0.5)] = np.nan
+    return joints
 
 
 def fill_unseen(joints: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The responses and walks that recognisers are fitted to, and what the recognisers keep of them between runs."""
 
+import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -30,6 +31,7 @@ class GalleryEntry(NamedTuple):
     day: str
     mode: str
     n_frames: int
+    n_responses: int
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,8 +69,8 @@ class Galleries:
     def entries(self, source: SourceKind, walks: bool = False) -> list[GalleryEntry]:
         """A gallery's sessions, oldest first. No frame is read."""
         query = f"""
-            SELECT id, person, day, mode, n_frames FROM sessions
-            WHERE {_OF_GALLERY} AND {_WITH_CLIPS} ORDER BY started, number"""
+            SELECT id, person, day, mode, n_frames, (SELECT count(*) FROM trials WHERE session = number AND usable = 1)
+            FROM sessions WHERE {_OF_GALLERY} AND {_WITH_CLIPS} ORDER BY started, number"""
         return list(map(GalleryEntry._make, self._db.rows(query, source, walks)))
 
     def clips(self, entries: Iterable[GalleryEntry]) -> StoredClips:
@@ -148,11 +150,13 @@ class Derived:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def read(self, key: str, source: SourceKind, walks: bool = False) -> dict[str, bytes]:
-        """The blobs of a gallery, by session id."""
-        query = f"SELECT id, crc, data FROM sessions CROSS JOIN derived ON session = number WHERE {_OF_GALLERY}"
+    def read(self, key: str, session_ids: Iterable[str]) -> dict[str, bytes]:
+        """The blobs that these sessions have, by session id."""
+        query = """
+            SELECT id, crc, data FROM sessions CROSS JOIN derived ON session = number
+            WHERE id IN (SELECT value FROM json_each(?)) AND key = ?"""
         with suppress(DamageError):
-            rows = self._db.rows(f"{query} AND key = ?3", source, walks, key)
+            rows = self._db.rows(query, json.dumps(list(session_ids)), key)
             return {session: data for session, crc, data in rows if type(data) is bytes and zlib.crc32(data) == crc}
         return {}
 

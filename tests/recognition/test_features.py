@@ -2,12 +2,21 @@ import numpy as np
 import pytest
 
 from cuedid_game import Hit, Limb
-from cuedid_game.recognition.features import body_features, motion_features, posture_features
-from cuedid_game.recognition.whitening import whitener
+from cuedid_game.recognition.changes import LEGS, tilted
+from cuedid_game.recognition.features import Group
+from cuedid_game.recognition.style.features import RESPONSE, response_features
 from cuedid_game.skeleton import KINECT_V1
 from cuedid_game.skeleton.geometry import level, levelling
 from cuedid_game.skeleton.normalise import heading_turn, scale_bones
 from tests.recognition.players import altered, game_of, hiding
+
+
+def motion_features(clips):
+    return response_features(clips, "motion")
+
+
+def features_of(clip, *groups):
+    return response_features([clip], "both")[0, np.isin(RESPONSE.groups, groups)]
 
 
 @pytest.fixture
@@ -26,17 +35,22 @@ def test_place_heading_and_tilt_leave_no_trace(clip):
 def test_bone_lengths_reach_the_body_and_not_the_motion(clip):
     stretched = altered(clip, scale_bones(clip.joints, KINECT_V1, np.full(19, 0.5)))
     assert motion_features([stretched]) == pytest.approx(motion_features([clip]), abs=2e-3)
-    assert np.exp(body_features([stretched])) == pytest.approx(np.full((1, 114), 0.5), abs=0.01)
+    upper_arm = np.exp(features_of(stretched, Group.SIZE).reshape(4, -1)[:, 6])
+    assert upper_arm == pytest.approx([0.5] * 4, abs=0.01)
+    assert np.ptp(features_of(stretched, Group.PROPORTIONS)) < 0.01
 
 
 def test_dropped_frames_hardly_change_the_posture(clip):
     kept = [row for row in range(len(clip)) if row % 5 != 2 or row == len(clip) - 1]
     uneven = altered(clip, clip.joints[kept], times=clip.times[kept])
-    assert np.abs(posture_features([uneven]) - posture_features([clip])).mean() < 0.003
+    assert (
+        np.abs(np.subtract(*(features_of(one, Group.TRUNK, Group.ARMS, Group.LEGS) for one in (uneven, clip)))).mean()
+        < 0.003
+    )
 
 
 def test_an_unseen_joint_blanks_only_its_own_bone(clip):
-    assert np.isnan(body_features([hiding(clip, [15])])[0].reshape(6, 19)).sum(axis=0).tolist() == [
+    assert np.isnan(features_of(hiding(clip, [15]), Group.PROPORTIONS).reshape(6, 19)).sum(axis=0).tolist() == [
         6 * (bone == (14, 15)) for bone in KINECT_V1.bones
     ]
 
@@ -47,9 +61,16 @@ def test_the_hit_and_its_time_are_features(clip):
     assert np.exp(features[-8]) - 0.05 == pytest.approx(clip.duration_s)
 
 
-def test_the_whitener_whitens_and_nests():
-    residuals = np.random.default_rng(0).standard_normal((100, 300)).cumsum(axis=1).astype(np.float32) / 10
-    covariance = 0.5 * residuals.T @ residuals / 100 + 0.5 * np.eye(300)
-    whole = whitener(residuals, 0.5, np.ones(300))
-    assert np.allclose(whole.T @ covariance @ whole, np.eye(300), atol=1e-3)
-    assert np.allclose(whitener(residuals[:, :70], 0.5, np.ones(70)), whole[:70, :70], atol=1e-3)
+def test_a_tilt_leaves_no_trace_even_with_no_floor(clip):
+    features = (response_features([one], "both") for one in (tilted(clip, 15), clip))
+    assert next(features) == pytest.approx(next(features), abs=2e-3)
+
+
+@pytest.mark.parametrize("share_guessed", [0.6, 1])
+def test_guessed_legs_are_unseen_and_leave_the_upper_body_alone(clip, share_guessed):
+    joints, states, n_guessed = clip.joints.copy(), clip.states.copy(), round(share_guessed * len(clip))
+    joints[:, LEGS] += 0.3
+    states[:n_guessed, LEGS] = 1
+    guessed, whole = response_features([altered(clip, joints, states=states), clip], "both")
+    assert np.isnan(guessed).tolist() == RESPONSE.needs_legs.tolist()
+    assert guessed[~RESPONSE.needs_legs] == pytest.approx(whole[~RESPONSE.needs_legs], abs=1e-5)

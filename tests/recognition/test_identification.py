@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from cuedid_game import CuedIdError
-from cuedid_game.recognition.belief import Stopping
-from cuedid_game.recognition.cue_choice import expected_gains, novelty
-from cuedid_game.recognition.identification import Identification
-from cuedid_game.recognition.information import information_gain
+from cuedid_game.recognition.identification import Identification, Stopping
+from cuedid_game.recognition.information import information_gain, pairwise_gain
+from cuedid_game.recognition.style.features import RESPONSE
 from cuedid_game.recognition.verdict import STRANGER, Verdict
 
 
@@ -95,7 +94,16 @@ def test_random_cues_are_seeded_and_allowed():
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"cues": []}, "at least one cue"), ({"max_cues": 0}, "at least 1"), ({"strategy": "best"}, "information-gain")],
+    [
+        ({"cues": []}, "at least one cue"),
+        ({"max_cues": 0}, "at least 1"),
+        ({"strategy": "best"}, "information-gain"),
+        ({"max_cues": "7"}, "whole number"),
+        ({"cues": 7}, "at least one cue"),
+        ({"random_state": "x"}, "whole number"),
+        ({"claim": "Cy"}, "not enrolled"),
+        ({"prior": {"Ann": -1}}, "0 or more"),
+    ],
 )
 def test_bad_options_are_refused(options, message):
     with pytest.raises(CuedIdError, match=message):
@@ -108,9 +116,45 @@ def test_a_binary_symmetric_channel_has_its_textbook_capacity():
 
 
 def test_gains_run_from_nothing_to_the_whole_entropy():
-    gains = expected_gains(np.array([0.25, 0.25, 0.5]), np.array([[0.0, 0.0], [30.0, 30.0], [30.0, 0.0]]))
+    apart = 30 * (1 - np.eye(3))
+    only_the_first = apart * [[1, 1, 1], [1, 0, 0], [1, 0, 0]]
+    gains = pairwise_gain(np.array([0.25, 0.25, 0.5]), np.array([0 * apart, apart, only_the_first]))
     assert gains == pytest.approx([0, 1.5, 0.811], abs=1e-3)
 
 
 def test_repeats_of_a_cue_add_ever_less():
-    assert [novelty(n) for n in range(3)] == pytest.approx([1, 0.25, 0.114], abs=1e-3)
+    assert np.diff(RESPONSE.worth(np.arange(4))) == pytest.approx([1, 0.25, 0.114], abs=1e-3)
+
+
+def test_slack_lowers_the_odds_that_a_name_needs_but_never_below_ten():
+    odds = [known / (1 - known) for known in (Stopping.of(True, rate, slack=2).known for rate in (0.01, 0.08, 0.2))]
+    assert odds == pytest.approx([50, 10, 5])
+
+
+def test_a_claim_starts_as_likely_as_everyone_else_together():
+    assert start(claim="Bo").posterior == pytest.approx({"Ann": 1 / 6, "Bo": 1 / 2, STRANGER: 1 / 3})
+
+
+@pytest.mark.parametrize(
+    ("likelihoods", "verdict"),
+    [
+        ([1, 101, 1], ("known", "Bo")),
+        ([1e4, 1, 1], ("stranger", None)),
+        ([1, 1, 1e4], ("stranger", None)),
+        ([500, 500, 1], ("undecided", None)),
+    ],
+)
+def test_a_claim_passes_only_as_that_person(likelihoods, verdict):
+    game = start(claim="Bo", max_cues=1)
+    game.observe("a", likelihoods)
+    assert (game.verdict.outcome, game.verdict.person) == verdict
+
+
+def test_a_closed_set_does_not_guess_at_a_claim():
+    game = start(False, claim="Bo", max_cues=1)
+    game.observe("a", [1, 3])
+    assert game.verdict == Verdict("undecided", None, pytest.approx(0.75))
+
+
+def test_a_prior_weighs_the_enrolled_and_leaves_the_stranger_half():
+    assert start(prior={"Ann": 3}).posterior == pytest.approx({"Ann": 3 / 8, "Bo": 1 / 8, STRANGER: 1 / 2})

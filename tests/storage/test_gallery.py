@@ -18,6 +18,10 @@ def in_gallery(store):
     return dict(zip(gallery.sessions, gallery.people, strict=True))
 
 
+def ids(store):
+    return [info.id for info in store.sessions.all()]
+
+
 def test_the_gallery_holds_the_usable_responses_as_the_session_cuts_them(store):
     ada = store.people.add("Ada", CONSENT).id
     trials = (
@@ -118,15 +122,15 @@ def test_blobs_last_until_their_session_or_the_model_changes(store):
     hers, his = store.galleries.entries(SIMULATED)
     store.derived.write("game 1", {hers: b"hers", his: b"his"})
     store.derived.write("walk 1", dict.fromkeys(store.galleries.entries(SIMULATED, walks=True), b"walk"))
-    assert store.derived.read("game 1", SIMULATED) == {hers.id: b"hers", his.id: b"his"}
+    assert store.derived.read("game 1", ids(store)) == {hers.id: b"hers", his.id: b"his"}
 
     store.recordings.append(bobs, make_track(8, first=24), [make_trial(3)])
     store.derived.write("game 1", {his: b"made before the session grew"})
-    assert store.derived.read("game 1", SIMULATED) == {hers.id: b"hers"}
+    assert store.derived.read("game 1", ids(store)) == {hers.id: b"hers"}
 
     store.derived.write("game 2", {store.galleries.entries(SIMULATED)[1]: b"new"})
-    assert [store.derived.read(key, SIMULATED) for key in ("game 1", "game 2")] == [{}, {his.id: b"new"}]
-    assert list(store.derived.read("walk 1", SIMULATED, walks=True).values()) == [b"walk"]
+    assert [store.derived.read(key, ids(store)) for key in ("game 1", "game 2")] == [{}, {his.id: b"new"}]
+    assert list(store.derived.read("walk 1", ids(store)).values()) == [b"walk"]
 
 
 def test_a_blob_is_in_no_backup_goes_with_its_person_and_is_missing_once_damaged(store, tmp_path):
@@ -138,4 +142,4 @@ def test_a_blob_is_in_no_backup_goes_with_its_person_and_is_missing_once_damaged
     forget(store, ada)
     assert b"features of Ada" not in store.path.read_bytes()
     store.path.write_bytes(store.path.read_bytes().replace(b"features of Bob", b"features of Rob"))
-    assert store.derived.read("key", SIMULATED) == {}
+    assert store.derived.read("key", ids(store)) == {}

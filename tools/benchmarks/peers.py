@@ -9,8 +9,8 @@ from sklearn.linear_model import RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cuedid_game.recognition.cache import cached
-from cuedid_game.recognition.walk.windows import windows_of
+from cuedid_game.recognition.gallery import cached
+from cuedid_game.recognition.walk.features import windows_of
 from cuedid_game.skeleton import KINECT_V1, LAYOUTS, Clip
 from cuedid_game.skeleton.normalise import bone_lengths, bone_vectors, centre, fill_unseen, resample, scale_bones
 
@@ -43,7 +43,7 @@ class Peer:
         def even(clip: Clip) -> np.ndarray:
             return resample(self.coordinates(clip), clip.times, np.linspace(*clip.times[[0, -1]], n_poses))
 
-        return cached(("peer series", n_poses), lambda batch: np.array([even(clip) for clip in batch]), clips)
+        return np.array(cached(("peer series", n_poses), lambda batch: map(even, batch), clips))
 
 
 class ExtraTrees(Peer):
@@ -60,7 +60,7 @@ class ExtraTrees(Peer):
         return self.model.predict(self.table(clips, cues))
 
     def table(self, clips, cues):
-        rows = cached("peer statistics", lambda batch: np.array([self.statistics(clip) for clip in batch]), clips)
+        rows = np.array(cached("peer statistics", lambda batch: map(self.statistics, batch), clips))
         return np.column_stack([rows, np.searchsorted(self.cues, cues)])
 
     def statistics(self, clip):

@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from cuedid_game.evaluation.reproduce.inputs import GESTURE_POSES
-from cuedid_game.recognition.cache import cached
+from cuedid_game.recognition.gallery import cached
 from cuedid_game.recognition.paper.poses import joint_positions
 from cuedid_game.recognition.paper.temporal import fourier_pyramid
 from cuedid_game.skeleton import Clip
@@ -87,7 +87,7 @@ def _positions(clips: Sequence[Clip]) -> np.ndarray:
 
 
 def _covariances(clips: Sequence[Clip]) -> np.ndarray:
-    return cached("Cov3DJ", lambda batch: joint_covariances(_curves(batch)), clips)
+    return np.array(cached("Cov3DJ", lambda batch: joint_covariances(_curves(batch)), clips))
 
 
 CLASSIFIERS = {

@@ -18,8 +18,8 @@ from cuedid_game.evaluation.reproduce import inputs as methods
 from cuedid_game.evaluation.reproduce.inputs import GESTURE_POSES, METHODS, Inputs, Measurement, NotRunError
 from cuedid_game.evaluation.runner import Fold, Results
 from cuedid_game.evaluation.splits import Split, group_rows, random_split
-from cuedid_game.recognition.features import motion_features
 from cuedid_game.recognition.paper.poses import joint_positions
+from cuedid_game.recognition.style.features import response_features
 from cuedid_game.skeleton import Limb
 
 GESTURES, N_PEOPLE = ("lift arms", "duck"), 3
@@ -56,7 +56,7 @@ def _paper_vectors(dataset: Dataset) -> np.ndarray:
 
 
 def _our_vectors(dataset: Dataset) -> np.ndarray:
-    return StandardScaler().fit_transform(np.nan_to_num(motion_features(dataset.clips)))
+    return StandardScaler().fit_transform(np.nan_to_num(response_features(dataset.clips, "motion")))
 
 
 def _draw_scatter(clouds: Clouds) -> Figure:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.cache import cached
+from cuedid_game.recognition.gallery import cached
 from cuedid_game.recognition.paper.temporal import spline_poses
 from cuedid_game.skeleton import KINECT_V1, Clip, Joint, Limb, level
 from cuedid_game.skeleton.normalise import bone_lengths, bone_vectors, face_forward, fill_unseen, scale_bones
@@ -47,7 +47,7 @@ def joint_positions(clips: Sequence[Clip], n_poses: int, evidence: str, faces_fo
             poses = face_forward(poses)
         return poses[:, :, 1:].reshape(len(batch), n_poses, -1).astype(np.float32)
 
-    return cached(("joint positions", n_poses, evidence, faces_forward), describe, clips)
+    return np.array(cached(("joint positions", n_poses, evidence, faces_forward), describe, clips))
 
 
 def responding_limb(clip: Clip) -> Limb:

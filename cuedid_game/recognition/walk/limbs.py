@@ -5,11 +5,13 @@ priors by frequency, and its sequential test to be that likelihood accumulated o
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.recognition.arrays import mean_seen
+from cuedid_game.recognition.features import mean_seen
+from cuedid_game.recognition.gallery import Gallery, cached
 from cuedid_game.recognition.information import TINY, softmax
 from cuedid_game.skeleton import Clip, Joint, Tracking
 
@@ -44,9 +46,7 @@ def _whole_frames(lengths: np.ndarray) -> np.ndarray:
 
 
 def _seen_lengths(clip: Clip) -> np.ndarray:
-    if "limbs" not in clip.derived:
-        clip.derived["limbs"] = _measure(clip)
-    return clip.derived["limbs"]
+    return cached("limb lengths", partial(map, _measure), [clip])[0]
 
 
 def _measure(clip: Clip) -> np.ndarray:
@@ -80,8 +80,14 @@ class LimbModel:
     def __init__(self, sequential: bool) -> None:
         self.sequential = sequential
 
-    def fit(self, walks: dict[str, list[Clip]]) -> None:
-        seen = {person: np.concatenate([_seen_lengths(clip) for clip in clips]) for person, clips in walks.items()}
+    def __str__(self) -> str:
+        return "sht" if self.sequential else "mog"
+
+    def fit(self, gallery: Gallery, evidence: str) -> None:
+        walks: dict[str, list[np.ndarray]] = {person: [] for person in gallery.people.index}
+        for clip, person in zip(gallery.clips, gallery.people.tolist(), strict=True):
+            walks[person].append(_seen_lengths(clip))
+        seen = {person: np.concatenate(lengths) for person, lengths in walks.items()}
         # A limb that the sensor never saw in anyone, as behind a counter, would otherwise drop every frame.
         self.limbs = np.flatnonzero(~np.isnan(np.concatenate(list(seen.values()))).all(axis=0))
         frames = {person: _whole_frames(lengths[:, self.limbs]) for person, lengths in seen.items()}
@@ -96,11 +102,11 @@ class LimbModel:
     def measure(self, clip: Clip) -> np.ndarray:
         return _whole_frames(_seen_lengths(clip)[:, self.limbs])
 
-    def probabilities(self, clips: Sequence[Clip]) -> np.ndarray:
+    def log_likelihoods(self, clips: Sequence[Clip], cues: Sequence[str] | None) -> np.ndarray:
         tallies = [self.begin() for _ in clips]
         for tally, clip in zip(tallies, clips, strict=True):
             tally.observe(clip)
-        return softmax(np.array([tally.log_posterior for tally in tallies]))
+        return np.array([tally.log_likelihood for tally in tallies])
 
     def begin(self) -> "Sequential | Averaged":
         return (Sequential if self.sequential else Averaged)(self.mixture, self.measure)
@@ -111,11 +117,11 @@ class Sequential:
 
     def __init__(self, mixture: Mixture, measure: Callable[[Clip], np.ndarray]) -> None:
         self._mixture, self._measure = mixture, measure
-        self.log_posterior = mixture.log_prior
+        self.log_likelihood = mixture.log_prior
 
     def observe(self, clip: Clip) -> Iterator[np.ndarray]:
-        looks = np.vstack([self.log_posterior, self._mixture.log_likelihoods(self._measure(clip))]).cumsum(axis=0)
-        self.log_posterior = looks[-1].copy()
+        looks = np.vstack([self.log_likelihood, self._mixture.log_likelihoods(self._measure(clip))]).cumsum(axis=0)
+        self.log_likelihood = looks[-1].copy()
         return iter(looks[1:])
 
     def finish(self) -> Iterator[np.ndarray]:
@@ -130,7 +136,7 @@ class Averaged:
         self._votes = np.zeros(len(mixture.means))
 
     @property
-    def log_posterior(self) -> np.ndarray:
+    def log_likelihood(self) -> np.ndarray:
         return np.log(self._votes + TINY) if self._votes.any() else self._mixture.log_prior
 
     def observe(self, clip: Clip) -> Iterator[np.ndarray]:
@@ -139,4 +145,4 @@ class Averaged:
 
     def finish(self) -> Iterator[np.ndarray]:
         if self._votes.any():
-            yield self.log_posterior
+            yield self.log_likelihood

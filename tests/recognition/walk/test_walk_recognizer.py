@@ -8,9 +8,7 @@ import pytest
 
 from cuedid_game import Clip, CuedIdError, WalkRecognizer
 from cuedid_game.recognition.verdict import STRANGER
-from cuedid_game.recognition.walk.features import walk_features
-from cuedid_game.recognition.walk.odds import Likeness
-from cuedid_game.recognition.walk.windows import Tape, windows_of
+from cuedid_game.recognition.walk.features import WALK, Tape, walk_rows, windows_of
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.sources.simulated.walkers import simulated_walk
 
@@ -72,7 +70,7 @@ def test_features_ignore_place_and_heading():
     walk = simulated_walk(1, 0)
     turn = np.array([[0.6, 0, 0.8], [0, 1, 0], [-0.8, 0, 0.6]])
     here, there = (Clip(joints, walk.times) for joints in (walk.joints, walk.joints @ turn + (1, 0.3, 2)))
-    np.testing.assert_allclose(*walk_features([here, there]), atol=0.01)
+    np.testing.assert_allclose(*(rows[:, : len(WALK)] for rows in walk_rows([here, there])), atol=0.01)
 
 
 def test_frames_may_come_one_at_a_time(four):
@@ -110,13 +108,21 @@ def test_kinect_v1_with_joints_never_seen_and_people_added_later():
     assert recognizer.predict([v1(1, 1), v1(2, 1)]).tolist() == [10, 5]
 
 
-@pytest.mark.parametrize(("run_s", "enrolled_s", "n_people"), list(product((2, 30), (2, 200), (1, 1000))))
-def test_the_odds_rise_with_closeness_and_no_margin_names_a_distant_run(run_s, enrolled_s, n_people):
-    odds = [
-        Likeness(closeness, 1, 0.5, 5, run_s, enrolled_s, n_people).log_odds() for closeness in np.arange(0, 5, 0.1)
+def test_a_mirror_image_has_the_same_features():
+    walk = simulated_walk(1, 0)
+    other_side = [0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 16, 17, 18, 19, 12, 13, 14, 15]
+    clips = [
+        Clip(joints, walk.times, "kinect-v1")
+        for joints in (walk.joints[:, :20], walk.joints[:, other_side] * (-1, 1, 1))
     ]
-    assert np.diff(odds).min() >= 0
-    assert odds[5] < 0 < np.log(100) < odds[-1]
+    np.testing.assert_allclose(*(rows[:, : len(WALK)] for rows in walk_rows(clips)), atol=0.01)
+
+
+def test_walks_are_judged_together_in_any_order_and_a_claim_is_checked(four):
+    walks = [simulated_walk(2, walk) for walk in (50, 51, 52)]
+    forwards, backwards = four.judge(walks), four.judge(walks[::-1])
+    assert (forwards.person, forwards.probability) == ("2", pytest.approx(backwards.probability))
+    assert [four.judge(walks, claim=claim).outcome for claim in "23"] == ["known", "stranger"]
 
 
 def test_refusals():

@@ -1,0 +1,1 @@
+"""Recognising players from their responses to cues."""

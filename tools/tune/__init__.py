@@ -1,0 +1,1 @@
+"""Fit all that the recognisers know beforehand."""
