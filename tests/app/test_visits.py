@@ -5,7 +5,9 @@ import pytest
 
 from cuedid_game.app.flows.enrol import Joining
 from cuedid_game.app.flows.visit import enrol_once, identify_once
+from cuedid_game.app.models import Models
 from cuedid_game.app.view import Guide, Mood
+from cuedid_game.game.protocol import IdentificationSettings
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
@@ -188,6 +190,7 @@ def test_being_erased_during_a_visit_does_not_stop_the_kiosk(home):
 
 
 def test_a_stranger_and_a_guest_leave_nothing_behind(home):
+    Models(Store(home), IdentificationSettings()).get(SourceKind.KINECT)  # stores the features of those enrolled
     before = (home / "cuedid.sqlite").read_bytes()
     with visiting(home) as visitor:
         visitor.room.enter(UNENROLLED)

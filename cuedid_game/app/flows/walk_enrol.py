@@ -91,7 +91,9 @@ def admit_runs(station: Station, admission: Admission, runs: Sequence[Run]) -> S
             track = track.in_layout(KINECT_V1.name)
         return Session(header.model_copy(update={"id": uuid4().hex}), track, finished=True)
 
-    return (yield from station.think(lambda: admission.admit([as_session(run) for run in runs])))
+    admitted = yield from station.think(lambda: admission.admit([as_session(run) for run in runs]))
+    station.loop.submit_slow(station.models.get, header.source, walks=True)  # so that no later start describes them
+    return admitted
 
 
 def join_walking(station: Station) -> Script[None]:
