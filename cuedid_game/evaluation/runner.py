@@ -26,8 +26,6 @@ from cuedid_game.recognition.verdict import STRANGER, Outcome, Verdict
 from cuedid_game.recognition.walk.recognizer import WalkRecognizer
 from cuedid_game.skeleton import Clip
 
-MOST_PROBES = 7000
-"""A fold with more is scored in parts, so that several processes share it."""
 RAN_OUT = "ran-out"
 """The outcome of a game whose recorded responses ended before its verdict and before the cue limit."""
 
@@ -144,7 +142,7 @@ class _Sitting(NamedTuple):
 
 
 class _Task(NamedTuple):
-    """A fold, or a part of one, with only the clips that it needs, since they travel to another process."""
+    """A fold with only the clips that it needs, since they travel to another process."""
 
     fold: Fold
     gallery: Dataset
@@ -172,10 +170,14 @@ def run(
     if change:
         rows = {row for each in folds for row in (*each.split.probes.tolist(), *each.split.topped_up)}
         probed = replace(dataset, clips=[change(clip) if k in rows else clip for k, clip in enumerate(dataset.clips)])
-    tasks = [task for each in folds for task in _tasks(each, dataset, probed)]
-    if effective_n_jobs(jobs) > 1 and sum(each.scored for each in folds) > effective_n_jobs(jobs):
+    work, parts, scored = partial(_run_fold, methods, action_known), [], [each for each in folds if each.scored]
+    if len(scored) == 1:  # Its clips would take longer to send to another process than to score here.
+        parts.append(work(_task(replace(scored[0], plays=()), dataset, probed)))
+        folds = [replace(each, scored=False) for each in folds if each.plays]
+    tasks = [_task(each, dataset, probed) for each in folds]
+    if len(scored) > effective_n_jobs(jobs) > 1:
         _describe_once(methods, tasks)
-    parts = run_all(partial(_run_fold, methods, action_known), tasks, jobs, progress)
+    parts += run_all(work, tasks, jobs, progress)
     return {name: Results.join([part[name] for part in parts]) for name in methods}
 
 
@@ -194,14 +196,13 @@ def _call(function: Callable[..., Any], *arguments: Any, **labels: Any) -> Any:
     return function(*arguments, **{name: value for name, value in labels.items() if name in taken})
 
 
-def _tasks(fold: Fold, dataset: Dataset, probed: Dataset) -> list[_Task]:
+def _task(fold: Fold, dataset: Dataset, probed: Dataset) -> _Task:
     gallery, probes = dataset.take(fold.split.enrolled), fold.split.probes
     topped_up = set(fold.split.topped_up)
     gallery.clips[:] = [(probed if row in topped_up else dataset).clips[row] for row in fold.split.enrolled.tolist()]
     rows = probes[np.isin(dataset.people[probes], gallery.people) & fold.scored]
     sittings = [(play, each) for play in fold.plays for each in _draw(probed, fold, play, set(gallery.people))]
-    parts = enumerate(np.array_split(rows, 1 + len(rows) // MOST_PROBES))
-    return [_Task(fold, gallery, part, probed.take(part), [] if place else sittings) for place, part in parts]
+    return _Task(fold, gallery, rows, probed.take(rows), sittings)
 
 
 def _draw(dataset: Dataset, fold: Fold, play: Play, enrolled: set[str]) -> Iterator[_Sitting]:
