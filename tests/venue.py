@@ -109,9 +109,9 @@ def visiting(folder, flow=None, opener=None, events=None, **protocol):
 _enrolment = cache(simulated_enrolment)
 
 
-def played(seed, day=0, kind=SourceKind.KINECT):
+def played(seed, day=0, kind=SourceKind.KINECT, mode=None):
     """A simulated player's enrolment, under a new id, as if from this kind of source."""
-    session = _enrolment(seed, day)
+    session = _enrolment(seed, day, mode)
     return replace(session, header=Header(**session.header.model_dump(exclude={"id"}) | {"source": kind}))
 
 

@@ -6,10 +6,11 @@ from cuedid_game.app import admission
 from cuedid_game.app.events import Events
 from cuedid_game.app.texts import language
 from cuedid_game.game.directors import Identifying
-from cuedid_game.game.protocol import PlayMode
+from cuedid_game.game.protocol import CONSENT, PlayMode
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import Limb, SourceKind
-from tests.venue import enrol_directly, visiting
+from cuedid_game.storage.store import Store
+from tests.venue import enrol_directly, played, visiting
 
 ADA, BO, UNENROLLED = 1, 2, 9
 
@@ -142,6 +143,16 @@ def test_someone_who_enrolled_one_armed_and_slow_gets_that_round_and_their_langu
         visitor.until(lambda view: view.arcade and not view.page, seconds=90)
         assert (visitor.station.mode, language()) == (mode, "de")
     assert language() == "en"
+
+
+def test_someone_who_enrolled_seated_is_found_in_their_own_mode(home):
+    store, seated = Store(home), played(4, mode=PlayMode(posture="seated"))
+    store.recordings.save(seated, store.people.add("Di", admission.consent_now(CONSENT)).id)
+    with visiting(home) as visitor:
+        visitor.room.enter(4, day=2)
+        visitor.press("Ready?", "Play")
+        visitor.greeted("Di")
+        assert visitor.station.mode == seated.header.mode
 
 
 class Collected(list):

@@ -23,7 +23,7 @@ from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.people import Person
 
 AFRESH_S = 2.5
-LEANING = 0.3
+N_LIKELY = 3
 
 
 @dataclass
@@ -115,17 +115,17 @@ def identify(
 def recognise(station: Station) -> Script[Identified | None]:
     """As `identify`, for a player who only wants to play, and so should not have to choose their mode first.
 
-    Someone who plays seated or with one arm moves otherwise in the usual game. If the verdict is undecided and leans
-    to such a person, there is a second look in that person's mode.
+    Someone who plays seated or with one arm moves otherwise in the usual game. If the verdict is undecided and such
+    a person is among the likeliest, there is a second look in their mode.
     """
     first = yield from identify(station)
     if first is None or first.verdict.outcome != Outcome.UNDECIDED or first.live.game.abandoned:
         return first
-    is_left_alone = station.source.kind == SourceKind.POINTER or station.privacy.keep_unattributed  # a study's game
-    if is_left_alone or first.guess is None or first.posterior[first.guess] < LEANING:
+    if station.source.kind == SourceKind.POINTER or station.privacy.keep_unattributed:  # a study's game stays as it is
         return first
-    preferences = yield from station.do(station.store.people.preferences, first.guess)
-    with station.trying_mode(preferences.mode):
+    likely = [person for person in leaders(first.posterior, N_LIKELY + 1) if person in first.names][:N_LIKELY]
+    modes = yield from station.do(lambda: [station.store.people.preferences(person).mode for person in likely])
+    with station.trying_mode(next((mode for mode in modes if mode != station.mode), station.mode)):
         if station.mode == first.live.header.mode or station.loop.player != first.live.player:
             return first
         second = yield from identify(station)
