@@ -258,6 +258,20 @@ def test_a_recognised_player_sees_and_erases_their_own_data_and_nobody_elses(hom
         assert list(visitor.store.people.names().values()) == ["Ada", "Cy"]
 
 
+def test_a_studys_attributes_are_shown_to_the_operator_and_not_to_the_participant(home):
+    Store(home).people.set_attribute("Bo", "group", "placebo")
+    with visiting(home) as visitor:
+        sign_in(visitor)
+        visitor.press("Operator", "People")
+        visitor.press("People", "Bo")
+        assert dict(visitor.page("Bo").facts)["Noted by the study"] == "group: placebo"
+    with visiting(home) as visitor:
+        visitor.room.enter(2)
+        visitor.press("Ready?", "More")
+        visitor.press("More", "My data")
+        assert dict(visitor.page("My data: Bo").facts)["Noted by the study"] == "Ask the operator"
+
+
 def test_someone_who_steps_in_gets_none_of_the_last_players_buttons(home):
     with visiting(home) as visitor:
         visitor.room.enter(2)

@@ -206,7 +206,7 @@ def _person(station: Station, person: Person) -> Script[None]:
             (_("Rename"), Icon.PERSON): partial(_rename, station, person),
             (_("Erase"), Icon.ERASE): partial(erase, station, data),
         }
-        chosen = yield from station.ask(Page(data.person.name, facts=facts_of(data)), options)
+        chosen = yield from station.ask(Page(data.person.name, facts=facts_of(data, for_operator=True)), options)
         if chosen is None or (yield from chosen()):
             return
 

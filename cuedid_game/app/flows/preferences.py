@@ -87,8 +87,10 @@ def my_data(station: Station, person: Person, is_checked: bool) -> Script[bool]:
             return False
 
 
-def facts_of(data: PersonalData) -> tuple[tuple[str, str], ...]:
+def facts_of(data: PersonalData, for_operator: bool = False) -> tuple[tuple[str, str], ...]:
+    """A player learns that a study has noted something, but not what: that could tell them which group they are in."""
     preferences = data.preferences
+    noted = ", ".join(f"{key}: {value}" for key, value in data.attributes.items())
     facts = [
         (_("Enrolled"), f"{data.person.added.astimezone():%Y-%m-%d}"),
         (_("Last recorded"), data.last_visit),
@@ -97,7 +99,7 @@ def facts_of(data: PersonalData) -> tuple[tuple[str, str], ...]:
         (_("Best score"), data.bests and number(max(data.bests.values()))),
         (_("Play mode"), mode_words(preferences.mode)),
         (_("Language"), languages().get(preferences.language or "")),
-        (_("Noted by the study"), ", ".join(f"{key}: {value}" for key, value in data.attributes.items())),
+        (_("Noted by the study"), noted and (noted if for_operator else _("Ask the operator"))),
         (_("Exports and backups"), data.n_copies and number(data.n_copies)),
     ]
     return tuple((name, str(value)) for name, value in facts if value)
