@@ -140,6 +140,23 @@ def test_a_confirmation_can_be_undone_after_the_round(home):
         assert identifications(visitor.store) == []
 
 
+def test_what_a_player_chose_is_taken_back_from_the_person_whom_they_were_taken_for(home):
+    with visiting(home) as visitor:
+        people = visitor.store.people
+        bo = people.get("Bo").id
+        before = people.preferences(bo)
+        visitor.room.enter(2)
+        visitor.page("Ready?")
+        visitor.station.choose_language("en")
+        visitor.press("Ready?", "Play")
+        visitor.greeted("Bo")
+        assert people.preferences(bo).language == "en"
+        visitor.act(visitor.view.back)
+        visitor.press("Paused", "I'm not Bo")
+        visitor.page("Sorry about that")
+        assert people.preferences(bo) == before
+
+
 def identifying(truth=None):
     return partial(identify_once, spec="kinect", truth=truth)
 

@@ -1,7 +1,7 @@
 """Finding out who is playing, checking who they say they are, and what becomes of the session."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuedid_game.app.admission import Admission, checking_settings
@@ -39,6 +39,7 @@ class Identified:
     for_study: bool
     truth: str | None = None
     earlier: tuple[Trial, ...] = ()  # of a first look, which score too
+    replaced: dict[str, Any] = field(default_factory=dict)  # the named person's preferences, before `welcome`
 
     @property
     def name(self) -> str | None:
@@ -156,19 +157,25 @@ def closed_set_caution() -> str:
     return _("This method cannot tell a stranger: it names whoever is nearest.")
 
 
-def welcome(station: Station, person_id: str) -> Script[Person]:
-    """Give a recognised player their own mode and language. What they have just chosen here becomes their own."""
+def welcome(station: Station, person_id: str, identified: Identified | None = None) -> Script[Person]:
+    """Give a recognised player their own mode and language. What they have just chosen here becomes their own.
+
+    If that rests on a verdict, give it as ``identified``, so that `disown` can take the change back.
+    """
     people = station.store.people
-
-    def look_up() -> Person:
-        with suppress(StoreError):  # a disk that is full or read-only must not stand in the way of a game
-            if station.chosen:
-                people.set_preferences(person_id, **station.chosen)
-        return people.get(person_id)
-
-    person = yield from station.do(look_up)
+    if chosen := station.chosen:
+        before = yield from station.do(people.preferences, person_id)
+        if identified:
+            identified.replaced = {key: getattr(before, key) for key in chosen}
+        yield from _prefer(station, person_id, chosen)
+    person = yield from station.do(people.get, person_id)
     station.adopt((yield from station.do(people.preferences, person_id)))
     return person
+
+
+def _prefer(station: Station, person_id: str, preferences: dict[str, Any]) -> Script[None]:
+    with suppress(StoreError):  # a disk that is full or read-only must not stand in the way of a game
+        yield from station.do(station.store.people.set_preferences, person_id, **preferences)
 
 
 def confirm(station: Station, identified: Identified, person_id: str) -> Script[None]:
@@ -193,7 +200,9 @@ def vouch(station: Station, identified: Identified, truth: str) -> Script[None]:
 
 
 def disown(station: Station, identified: Identified) -> Script[None]:
-    """The player says that the verdict was wrong, so nothing is learnt from the session."""
+    """The player says that the verdict was wrong, so nothing is learnt from the session or from their choices."""
+    if identified.verdict.person and identified.replaced:
+        yield from _prefer(station, identified.verdict.person, identified.replaced)
     if (yield from _keep_or_drop(station, identified, None)):
         yield from station.do(station.store.sessions.unconfirm, identified.live.header.id)
 

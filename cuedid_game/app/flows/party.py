@@ -65,7 +65,7 @@ def _take_turn(station: Station, scores: PartyScores) -> Script[Identified | Non
         if identified is None or identified.live.game.abandoned:
             return None
         if identified.verdict.person:
-            person = yield from welcome(station, identified.verdict.person)
+            person = yield from welcome(station, identified.verdict.person, identified)
             greeting = greeting_in_play(identified)
     turn = Turn(station, person, _("Player {n}").format(n=len(scores.columns()) + 1))
     opening = identified.opening if identified else None

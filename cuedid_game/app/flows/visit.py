@@ -185,7 +185,7 @@ def _tell_check(station: Station, identified: Identified, name: str) -> Script[N
 
 
 def _play_recognised(station: Station, identified: Identified, person_id: str, asks_afterwards: bool) -> Script[None]:
-    person = yield from welcome(station, person_id)
+    person = yield from welcome(station, person_id, identified)
     offers = {(_("I'm not {name}").format(name=person.name), Icon.NO): NOT_ME}
     played = yield from play_rounds(
         station,
