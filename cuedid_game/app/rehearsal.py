@@ -25,7 +25,7 @@ def rehearse(store: Store, study: Study, n_people: int) -> Iterator[tuple[int, l
     protocol.check_loaded()
     models, consent = Models(store, protocol.identification), Consent(protocol.consent, datetime.now(UTC))
     people = [store.people.add(f"Simulated {number}", consent) for number in range(1, n_people + 1)]
-    first = date.today() - timedelta(protocol.schedule.days[-1])
+    first = date.today() - timedelta(protocol.schedule.last_day)
     for day in protocol.schedule.days:
         today, sessions = first + timedelta(day), []
         purpose = Purpose.IDENTIFICATION if day else Purpose.ENROLMENT

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -258,6 +257,11 @@ class Schedule(Document):
     def _in_order_from_enrolment(cls, days: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(sorted({0, *days})) if days else ()
 
+    @property
+    def last_day(self) -> int:
+        """An expiry must be longer than this, or it would erase the first follow-ups before the last is played."""
+        return max(self.days, default=0)
+
     def visit_on(self, day: int) -> int | None:
         """The scheduled day that a visit on ``day`` counts for: the last that has come, or the next if that is near."""
         if not self.days:
@@ -296,9 +300,9 @@ class Protocol(Document):
     def _contradictions(self) -> Iterator[str]:
         names = Counter(condition.name.casefold() for condition in self.condition)
         yield from (f"condition: the name {name!r} is used more than once" for name in names if names[name] > 1)
-        longest_gap = max((later - earlier for earlier, later in pairwise(self.schedule.days)), default=0)
-        if self.expire_after_days is not None and self.expire_after_days <= longest_gap:
-            yield f"expire_after_days: people would be erased between visits {longest_gap} days apart"
+        last_day = self.schedule.last_day
+        if self.expire_after_days is not None and self.expire_after_days <= last_day:
+            yield f"expire_after_days: records would be erased between visits. Give more than the last day, {last_day}"
         used = [self.under(name).identification for name in names] or [self.identification]
         methods = {settings.method for settings in used if settings.response_types == "limb"}
         if methods and "paper" not in methods:

@@ -38,6 +38,7 @@ def forest(tmp_path, monkeypatch):
         ('[identification]\nresponse_types = "limb"', "method = 'paper'"),
         ("[schedule]\ndays = [7, -1]", "days number 2"),
         ("expire_after_days = 60\n[schedule]\ndays = [30, 90]", "erased between visits"),
+        ("expire_after_days = 61\n[schedule]\ndays = [7, 30, 90]", "more than the last day, 90"),
     ],
     ids=lambda value: value[:30],
 )

@@ -126,8 +126,7 @@ def _expiry(station: Station) -> Script[None]:
         facts = ((_("Set by the protocol"), _days(protocol.expire_after_days)),)
         yield from station.ask(replace(page, facts=facts), way_back())
         return
-    # Nobody may expire while they wait for a scheduled visit.
-    offered = [0, *(days for days in EXPIRIES if days > max(protocol.schedule.days, default=0))]
+    offered = [0, *(days for days in EXPIRIES if days > protocol.schedule.last_day)]
     while True:
         now = (yield from station.do(store.expiry_days)) or 0
         switches = [station.dialogue.choice(_days(days), days, days == now) for days in offered]
