@@ -16,6 +16,7 @@ from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.registry import KINECT, POINTER, WEBCAM
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import language, set_language
 
 
 class Room:
@@ -123,3 +124,14 @@ def enrol_directly(folder, names, kind=SourceKind.KINECT):
             ids.append(store.people.add(name, consent_now(CONSENT)).id)
             store.recordings.save(played(seed, kind=kind), ids[-1])
     return ids
+
+
+@contextmanager
+def speaking(code=None):
+    """Put the screen's language back afterwards."""
+    before = language()
+    set_language(code or before)
+    try:
+        yield
+    finally:
+        set_language(before)

@@ -12,19 +12,15 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
-from cuedid_game.app import texts
+from cuedid_game import texts
 from cuedid_game.game.protocol import CONSENT
-from cuedid_game.storage.backup import FROM_ELSEWHERE
 
-SOURCE = Path(texts.__file__).parents[1]
-# The rules and the store know nothing of languages, so their few texts that reach the screen carry no mark.
-UNMARKED = (CONSENT, FROM_ELSEWHERE.reason, "its approval was undone", "A name needs at least one letter or digit.")
+SOURCE = Path(texts.__file__).parent
 
 
 def screen_texts() -> Catalog:
     template = Catalog()
-    for text in UNMARKED:
-        template.add(text)
+    template.add(CONSENT)  # It is joined from parts, so it cannot carry a mark.
     for _, _, text, notes, _ in extract_from_dir(SOURCE, comment_tags=["Translators:"], strip_comment_tags=True):
         if text:
             template.add(text, auto_comments=notes)

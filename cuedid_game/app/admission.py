@@ -20,15 +20,15 @@ from typing import Any
 
 from cuedid_game.app.models import Models
 from cuedid_game.app.recordings import judge
-from cuedid_game.app.texts import N_
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import BUILT_IN_CONSENTS, IdentificationSettings
+from cuedid_game.game.protocol import BUILT_IN_CONSENTS, CONSENT, IdentificationSettings
 from cuedid_game.game.records import Purpose, Session
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.storage.people import SHORT_ID, Consent, Person, clean_name
 from cuedid_game.storage.recordings import Copies
 from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import N_, _
 
 UNCHECKED = N_("it has not been checked yet")
 NOTHING_TO_COMPARE = N_("there is nothing to compare it with")
@@ -36,6 +36,11 @@ UNDECIDED = N_("the check could not tell")
 CONTRADICTED = N_("it does not move like them")
 MIXED = N_("someone else seems to have taken over the game")
 _OBJECTIONS = {Outcome.STRANGER: CONTRADICTED, Outcome.UNDECIDED: UNDECIDED}
+
+
+def consent_wording(wording: str) -> str:
+    """What to show, and to store as agreed. A study's own wording is never translated."""
+    return _(wording) if wording == CONSENT else wording
 
 
 def consent_now(wording: str, guardian: bool = False) -> Consent:

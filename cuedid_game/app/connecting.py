@@ -10,7 +10,6 @@ from cuedid_game.app.feed import SOURCE_NAMES, trouble_text
 from cuedid_game.app.flows.framing import Framing, camera_choices
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Icon, Mood, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import SourceKind, Track
@@ -21,6 +20,7 @@ from cuedid_game.sources.source import Adapter, Source, SourceError
 from cuedid_game.sources.webcam.source import WEBCAM, WebcamSource
 from cuedid_game.storage.session_file import is_session_file, read_session
 from cuedid_game.storage.tables.options import ReadOptions
+from cuedid_game.texts import N_, _
 
 SETTING = "source"
 USUAL = "kinect"

@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from cuedid_game.app.loop import Loop, Script
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Choice, Icon, Page
+from cuedid_game.texts import _
 
 ANSWER_S = 600.0
 IDLE_S = 50.0

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuedid_game.app.texts import N_, _
 from cuedid_game.game.body import SHOULDERS
 from cuedid_game.game.lock import BodyLock, GuessFilter
 from cuedid_game.skeleton import Frame, SourceKind, Tracking
 from cuedid_game.sources.source import Scene, Source, Trouble
+from cuedid_game.texts import N_, _
 
 LOOK_AHEAD_S = 0.1  # how far drawing may run past the last frame
 MOST_FRAMES_AT_ONCE = 8

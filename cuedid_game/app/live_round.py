@@ -6,7 +6,6 @@ from itertools import count
 from cuedid_game.app.arcade_view import ArcadeView, Headline
 from cuedid_game.app.live_session import LiveGame
 from cuedid_game.app.presenter import on_stage, wait_notice
-from cuedid_game.app.texts import N_, _, number
 from cuedid_game.app.view import View
 from cuedid_game.game.arcade.round import PERFECT_WAVE_POINTS, Round
 from cuedid_game.game.arcade.waves import WAVE_S, WAVES, AsteroidKind
@@ -15,6 +14,7 @@ from cuedid_game.game.records import Command, Header, Purpose
 from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.source import Scene, Source
+from cuedid_game.texts import N_, _, number
 
 HEADLINE_S = 3.4
 ENDING_S = 2.2

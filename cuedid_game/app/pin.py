@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 from pydantic import BaseModel, ValidationError
 
-from cuedid_game.app.texts import _
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import _
 
 SETTING = "operator pin"
 LEAST_DIGITS, MOST_DIGITS = 4, 12

@@ -9,7 +9,6 @@ from dataclasses import replace
 from cuedid_game.app.dialogue import Dialogue
 from cuedid_game.app.feed import SOURCE_NAMES, Feed
 from cuedid_game.app.loop import Layers, Loop
-from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Figure, Guide, Hud, Notice, Page, Panel, View
 from cuedid_game.game.body import Stance
 from cuedid_game.game.directors import Identifying
@@ -18,6 +17,7 @@ from cuedid_game.game.records import Flaw, Header, Result, Trial
 from cuedid_game.game.rules import Game, Wait
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import Frame, SourceKind, level
+from cuedid_game.texts import N_, _
 
 SHOW_WAIT_AFTER_S = 0.3
 REST_HINT_S = 1.8

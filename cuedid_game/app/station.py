@@ -18,7 +18,6 @@ from cuedid_game.app.models import Models
 from cuedid_game.app.presenter import Presenter
 from cuedid_game.app.privacy import Privacy
 from cuedid_game.app.study import Study
-from cuedid_game.app.texts import N_, _, language, languages, set_language
 from cuedid_game.app.view import Choice, Icon, Page, Show, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import PlayMode
@@ -29,6 +28,7 @@ from cuedid_game.storage.erasure import expire
 from cuedid_game.storage.people import Person, Preferences
 from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import N_, _, language, languages, set_language
 
 if TYPE_CHECKING:
     from concurrent.futures import Future

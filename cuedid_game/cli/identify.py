@@ -90,8 +90,8 @@ def replay(
     """Watch a recorded session, with its cues, posteriors and verdict. It needs no sensor and no gallery."""
     from cuedid_game.app.flows.replay import Replay, same_hits
     from cuedid_game.app.recordings import find_session, rescored, todays_model
-    from cuedid_game.app.texts import _
     from cuedid_game.paths import data_folder
+    from cuedid_game.texts import _
 
     if launch.method and not rescore:
         raise CuedIdError("A replay shows what was recorded. Add --rescore to score it with that method.")

@@ -93,7 +93,7 @@ class Launch:
 
     def choose_language(self, store: "Store | None" = None) -> None:
         """The terminal always speaks English."""
-        from cuedid_game.app.texts import languages, set_language, system_language
+        from cuedid_game.texts import languages, set_language, system_language
 
         if not self.headless:
             kept = store and store.setting("language")

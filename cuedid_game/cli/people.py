@@ -159,7 +159,7 @@ def prefer(
     as_json: JsonOption = False,
 ) -> None:
     """Record choices that a person has told you. They can also make them in the game."""
-    from cuedid_game.app.texts import languages
+    from cuedid_game.texts import languages
 
     if language is not None and (language := language.strip().lower()) not in languages():
         raise CuedIdError(f"There are no screen texts in {language!r}. Use {', '.join(languages())}.")

@@ -22,7 +22,8 @@ import numpy as np
 
 from cuedid_game.skeleton import KINECT_V2, Body, Floor, Frame, SourceKind
 from cuedid_game.sources.live import SILENT_AFTER_S, Clock, LiveSource, Worker
-from cuedid_game.sources.source import N_, Adapter, Request, Source, SourceError, Trouble
+from cuedid_game.sources.source import Adapter, Request, Source, SourceError, Trouble
+from cuedid_game.texts import N_
 
 WRONG_PLATFORM = N_("A Kinect works only on Windows. On this computer, use the webcam or the mouse.")
 WRONG_PYTHON = N_("The Kinect needs 64-bit Python for x86. Install that from python.org, then install CuedId in it.")

@@ -15,11 +15,6 @@ from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import Frame, SourceKind
 
 
-def N_(text: str) -> str:
-    """Mark a text that players see, so that the app can translate it."""
-    return text
-
-
 class SourceError(CuedIdError):
     """A source cannot be opened or has failed for good."""
 

@@ -16,9 +16,10 @@ from cuedid_game.storage.schema import digest
 from cuedid_game.storage.session_file import Contents, read_session
 from cuedid_game.storage.sessions import Hold, SessionInfo, SessionLabels
 from cuedid_game.storage.store import FILE_NAME, Store
+from cuedid_game.texts import N_
 
 MAX_BACKUP_BYTES = 100_000_000_000
-FROM_ELSEWHERE = Hold("it came from another store, and has not been compared with their gallery here")
+FROM_ELSEWHERE = Hold(N_("it came from another store, and has not been compared with their gallery here"))
 
 _FILE_PREFIX = "file:"
 _SQLITE_MAGIC = b"SQLite format 3\0"

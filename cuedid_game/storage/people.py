@@ -14,6 +14,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Document, PlayMode
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.database import UNDECODABLE, Database
+from cuedid_game.texts import N_
 
 LONGEST_NAME = 100
 LONGEST_TEXT = 2000
@@ -76,7 +77,7 @@ def clean_text(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
 def clean_name(text: str) -> str:
     name = clean_text(text, "name", LONGEST_NAME)
     if not any(unicodedata.category(character)[0] in "LNS" for character in name):
-        raise CuedIdError("A name needs at least one letter or digit.")
+        raise CuedIdError(N_("A name needs at least one letter or digit."))
     if name_key(name) == STRANGER:
         raise CuedIdError(f"{name!r} stands for anyone who is not enrolled. Choose another name.")
     return name

@@ -14,6 +14,7 @@ from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.database import UNDECODABLE, DamageError, Database
 from cuedid_game.storage.erasure import Removal, bury
 from cuedid_game.storage.people import SHORT_ID, Consent, People, clean_text
+from cuedid_game.texts import N_
 
 Ref = str | int
 """A session's id, the start of its id, or its sequence number."""
@@ -236,7 +237,7 @@ class Sessions:
                 raise CuedIdError(
                     f"Session {info.number} has no approval to undo. `cuedid sessions exclude` sets any session aside."
                 )
-            self.hold(ref, replace(info.hold, reason="its approval was undone"))
+            self.hold(ref, replace(info.hold, reason=N_("its approval was undone")))
 
     def retire_visits(self, person_id: str, source: SourceKind, keep: Ref) -> int:
         """Exclude a person's earlier sessions from the gallery that the kept one belongs to, and count them."""

@@ -13,13 +13,13 @@ import numpy as np
 import pygame
 from pygame import Surface, Vector2
 
-from cuedid_game.app.texts import _, number
 from cuedid_game.app.view import Hud
 from cuedid_game.game.arcade.round import Ending, Fate
 from cuedid_game.game.arcade.waves import Asteroid, AsteroidKind
 from cuedid_game.game.cues import Flight
 from cuedid_game.game.records import Result, Trial
 from cuedid_game.skeleton import project
+from cuedid_game.texts import _, number
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.stage import Viewport
 from cuedid_game.ui.theme import BLUE, CYAN, EMBER, GOLD, MINT, MIST, RED, ROSE, VIOLET, WHITE, Colour, mix, ramp

@@ -13,9 +13,9 @@ from itertools import groupby
 import numpy as np
 from pygame import FRect, Vector2
 
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Choice, Figure, Icon, Page
 from cuedid_game.skeleton import Joint, Tracking
+from cuedid_game.texts import _
 from cuedid_game.ui.body import apparent_height
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.pictures import draw_icon

@@ -7,10 +7,10 @@ import pygame
 from pygame import FRect, Surface, Vector2
 
 from cuedid_game.app.arcade_view import ArcadeView, Card, Headline, ResultsCard, ScoreboardCard
-from cuedid_game.app.texts import N_, _, ngettext, number
 from cuedid_game.app.view import Hud
 from cuedid_game.game.arcade.round import COMBO_HITS, FULL_SHIELD, MOST_MULTIPLIER, N_STARS, RoundScore
 from cuedid_game.game.arcade.waves import ROUND_S, WAVE_S, WAVES
+from cuedid_game.texts import N_, _, ngettext, number
 from cuedid_game.ui.asteroids import draw_fireworks, draw_kind
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.theme import (

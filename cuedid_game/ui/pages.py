@@ -7,8 +7,8 @@ import numpy as np
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Guide, Mood, Notice, Page, View
+from cuedid_game.texts import _
 from cuedid_game.ui.canvas import Canvas, artwork
 from cuedid_game.ui.controls import NameEntry, draw_buttons
 from cuedid_game.ui.menu import Menu, is_by_hand

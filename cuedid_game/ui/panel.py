@@ -3,9 +3,9 @@
 import pygame
 from pygame import FRect, Surface, Vector2
 
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Panel, Transport
 from cuedid_game.recognition.verdict import as_percent
+from cuedid_game.texts import _
 from cuedid_game.ui.canvas import Canvas
 from cuedid_game.ui.controls import Button, arrange, button_at, draw_buttons, in_rows
 from cuedid_game.ui.theme import AMBER, CYAN, GOLD, MIST, NAVY, NIGHT, ROSE, SLATE, WHITE, Colour, mix

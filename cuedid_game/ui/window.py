@@ -11,9 +11,9 @@ import pygame
 from pygame import Event, FRect, Surface, Vector2
 from threadpoolctl import threadpool_limits
 
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import TITLE, Icon, Panel, Show, View
 from cuedid_game.errors import CuedIdError
+from cuedid_game.texts import _
 from cuedid_game.ui.canvas import artwork, badge_picture
 from cuedid_game.ui.controls import Button
 from cuedid_game.ui.panel import PANEL_KEYS, PANEL_SIZE, TIMELINE_SIZE, PanelPane, Timeline, steer

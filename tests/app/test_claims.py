@@ -4,12 +4,12 @@ import pytest
 
 from cuedid_game.app import admission
 from cuedid_game.app.events import Events
-from cuedid_game.app.texts import language
 from cuedid_game.game.directors import Identifying
 from cuedid_game.game.protocol import CONSENT, PlayMode
 from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import Limb, SourceKind
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import language
 from tests.venue import enrol_directly, played, visiting
 
 ADA, BO, UNENROLLED = 1, 2, 9

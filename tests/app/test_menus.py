@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from cuedid_game.app.pin import Pin
-from cuedid_game.app.texts import language, speaking
 from cuedid_game.app.view import Guide
 from cuedid_game.game.protocol import CONSENT
 from cuedid_game.skeleton import Joint, SourceKind
@@ -14,8 +13,9 @@ from cuedid_game.sources.source import SourceError
 from cuedid_game.storage.people import Consent
 from cuedid_game.storage.sessions import Hold
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import language
 from tests.figures import body, standing
-from tests.venue import enrol_directly, visiting
+from tests.venue import enrol_directly, speaking, visiting
 
 PIN = "2468"
 

@@ -11,13 +11,13 @@ from cuedid_game.app.flows.identify import identify, verdict_page
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Orders, Station
 from cuedid_game.app.study import Study, read_cues
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Page, View
 from cuedid_game.game.protocol import Protocol
 from cuedid_game.recognition.verdict import Outcome
 from cuedid_game.sources.simulated.player import SimulatedPlayer
 from cuedid_game.sources.simulated.sensor import Sensor
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import _
 
 CAST = {"Sim Red": 1, "Sim Green": 2, "Sim Blue": 3, "Sim Gold": 4}
 STRANGER_SEED = 5

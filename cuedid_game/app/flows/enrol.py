@@ -6,18 +6,18 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from cuedid_game.app.admission import Admission, Admitted
+from cuedid_game.app.admission import Admission, Admitted, consent_wording
 from cuedid_game.app.dialogue import Options
 from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _, consent_wording, ngettext, number
 from cuedid_game.app.view import Icon, Mood, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Planned
 from cuedid_game.game.records import Header, Purpose, Session
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import Person, clean_name
+from cuedid_game.texts import N_, _, ngettext, number
 
 SAME_PERSON_S = 30.0
 MOST_NAMESAKES = 4

@@ -8,12 +8,12 @@ import numpy as np
 
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Choice, Icon, Page, View
 from cuedid_game.skeleton import Joint
 from cuedid_game.sources.registry import Spec
 from cuedid_game.sources.webcam.landmarks import turn_to_upright
 from cuedid_game.sources.webcam.source import WebcamSource
+from cuedid_game.texts import N_, _
 
 # A title, which can be read from where the player stands, and what to do.
 NOBODY = N_("Get in the picture"), N_("Stand where you will play. The picture is never stored.")

@@ -2,10 +2,10 @@
 
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Guide, Icon, Notice, Page
 from cuedid_game.game.protocol import Posture
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.texts import _
 
 
 def show_help(station: Station) -> Script[None]:

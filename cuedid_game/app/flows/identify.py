@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cuedid_game.app.admission import Admission, checking_settings
+from cuedid_game.app.admission import Admission, checking_settings, consent_wording
 from cuedid_game.app.dialogue import Options
 from cuedid_game.app.flows.enrol import ask_consent, ask_name, get_consent, held_page
 from cuedid_game.app.live_session import LiveSession
@@ -12,7 +12,6 @@ from cuedid_game.app.loop import Script
 from cuedid_game.app.presenter import leaders
 from cuedid_game.app.recordings import tells_strangers
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, consent_wording
 from cuedid_game.app.view import Icon, Mood, Page
 from cuedid_game.game.arcade.round import RoundScore
 from cuedid_game.game.directors import Identifying, Planned, director_for
@@ -21,6 +20,7 @@ from cuedid_game.recognition.verdict import Outcome, Verdict
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.people import Person
+from cuedid_game.texts import _
 
 AFRESH_S = 2.5
 N_LIKELY = 3

@@ -21,11 +21,11 @@ from cuedid_game.app.live_round import Showreel
 from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import Pin
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, language, languages
 from cuedid_game.app.view import TITLE, Guide, Icon, Mood, Notice, Page, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Joint, SourceKind
 from cuedid_game.sources.source import SourceError
+from cuedid_game.texts import _, language, languages
 
 STARTS_AFTER_S = 8.0
 TROUBLE_S = 8.0

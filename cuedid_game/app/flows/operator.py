@@ -16,7 +16,6 @@ from cuedid_game.app.flows.unlock import set_pin, unlock
 from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import Pin
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _, ngettext, number
 from cuedid_game.app.view import Icon, Page
 from cuedid_game.game.records import Purpose
 from cuedid_game.recognition.verdict import Outcome
@@ -24,6 +23,7 @@ from cuedid_game.storage.erasure import erase_session, expire, find_expired
 from cuedid_game.storage.people import Person, name_key
 from cuedid_game.storage.sessions import SessionInfo
 from cuedid_game.storage.store import Store
+from cuedid_game.texts import N_, _, ngettext, number
 
 T = TypeVar("T")
 

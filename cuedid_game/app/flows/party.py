@@ -8,10 +8,10 @@ from cuedid_game.app.flows.identify import Identified, disown, greeting_in_play,
 from cuedid_game.app.flows.play import NOT_ME, Turn, points_text, scoreboard
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, language
 from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, View
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import Preferences
+from cuedid_game.texts import _, language
 
 STEP_UP_S = 4.0  # for which the next player stands there before their turn begins
 

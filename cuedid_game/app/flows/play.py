@@ -13,7 +13,6 @@ from cuedid_game.app.flows.enrol import still_the_same
 from cuedid_game.app.live_round import ENDING_S, LiveRound
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, ngettext, number
 from cuedid_game.app.view import Choice, Icon, Mood, Page
 from cuedid_game.game.arcade.round import Round, RoundScore, rank_of
 from cuedid_game.game.arcade.waves import FIRST_DIFFICULTY
@@ -21,6 +20,7 @@ from cuedid_game.game.protocol import PlayMode
 from cuedid_game.game.records import Purpose
 from cuedid_game.storage.database import StoreError
 from cuedid_game.storage.people import People, Person, Preferences
+from cuedid_game.texts import _, ngettext, number
 
 NOT_ME = "not me"
 """The answer of an offer by which the player says that they are someone else. No score of theirs is then kept."""

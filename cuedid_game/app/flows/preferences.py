@@ -11,13 +11,13 @@ from cuedid_game.app.flows.unlock import is_allowed
 from cuedid_game.app.loop import Script
 from cuedid_game.app.presenter import mode_words
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _, is_machine_translated, language, languages, ngettext, number
 from cuedid_game.app.view import Icon, Page, View
 from cuedid_game.game.protocol import Arms, Posture
 from cuedid_game.game.records import Session
 from cuedid_game.storage.erasure import forget
 from cuedid_game.storage.people import Person
 from cuedid_game.storage.store import PersonalData, Store
+from cuedid_game.texts import N_, _, is_machine_translated, language, languages, ngettext, number
 
 GLIMPSE_S = 20.0
 _MODE_ROWS: dict[tuple[str, str], dict[Any, tuple[str, Icon]]] = {

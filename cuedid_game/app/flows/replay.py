@@ -10,13 +10,13 @@ from cuedid_game.app.feed import frame_health
 from cuedid_game.app.loop import LONGEST_STEP_S, Script
 from cuedid_game.app.presenter import banner_of, bars, in_play, name_of, on_stage
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Notice, Panel, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.directors import Recorded
 from cuedid_game.game.records import Purpose, Session, Trial
 from cuedid_game.game.rules import Game
 from cuedid_game.recognition.verdict import Outcome, as_percent
+from cuedid_game.texts import N_, _
 
 FRAMES_AN_UPDATE = 120  # a far seek catches up over several drawn frames
 AFTERGLOW_S = 1.5

@@ -11,9 +11,9 @@ from cuedid_game.app.dialogue import way_back
 from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import LEAST_DIGITS, MOST_DIGITS, Pin, clean_pin
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _, ngettext
 from cuedid_game.app.view import Icon, Mood, Page
 from cuedid_game.errors import CuedIdError
+from cuedid_game.texts import _, ngettext
 
 
 def is_allowed(station: Station, question: Page | None = None) -> Script[bool]:

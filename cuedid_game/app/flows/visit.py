@@ -26,12 +26,12 @@ from cuedid_game.app.loop import Script
 from cuedid_game.app.presenter import leaders
 from cuedid_game.app.recordings import nobody_enrolled, tells_strangers
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Icon, Page
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.arcade.round import RoundScore
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
+from cuedid_game.texts import _
 
 GREETING_S = 12.0
 TOLD_S = 3.0

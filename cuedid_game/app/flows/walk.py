@@ -19,13 +19,13 @@ from cuedid_game.app.presenter import bars
 from cuedid_game.app.recordings import nobody_enrolled
 from cuedid_game.app.runs import Run, Runs
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import _
 from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, Panel, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import Document
 from cuedid_game.recognition.verdict import Outcome
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.sources.recorded import RecordedWalkers
+from cuedid_game.texts import _
 
 REFRESH_S = 1.0
 GREETING_S = 3.0

@@ -21,12 +21,12 @@ from cuedid_game.app.flows.enrol import (
 from cuedid_game.app.loop import Script
 from cuedid_game.app.runs import Run, Runs
 from cuedid_game.app.station import Station
-from cuedid_game.app.texts import N_, _
 from cuedid_game.app.view import Figure, Guide, Icon, Mood, Notice, Page, View
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose, Session
 from cuedid_game.skeleton import KINECT_V1, SourceKind
 from cuedid_game.sources.recorded import RecordedWalkers
+from cuedid_game.texts import N_, _
 
 WALK_CONSENT = N_(
     "This computer records how you walk, as a stick figure, and will recognise you whenever you pass the sensor. "

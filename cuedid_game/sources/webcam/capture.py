@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from cuedid_game.sources.source import N_, SourceError, Trouble
+from cuedid_game.sources.source import SourceError, Trouble
 from cuedid_game.sources.webcam.landmarks import Pose
+from cuedid_game.texts import N_
 
 DOWNLOADING = Trouble(N_("Downloading the webcam's pose model (9 MB). This happens once."), starting=True)
 STARTING = Trouble(N_("Starting the webcam."), starting=True)

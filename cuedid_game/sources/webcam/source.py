@@ -15,9 +15,10 @@ from pydantic import Field
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import Frame, SourceKind
 from cuedid_game.sources.live import PROCESSES, Clock, LiveSource, Worker
-from cuedid_game.sources.source import N_, Adapter, Request, Scene, Source, SourceError, SourceOptions, Trouble
+from cuedid_game.sources.source import Adapter, Request, Scene, Source, SourceError, SourceOptions, Trouble
 from cuedid_game.sources.webcam.capture import NO_CAMERA, STARTING, Controls, Snapshot, capture, given_model
 from cuedid_game.sources.webcam.landmarks import Follower
+from cuedid_game.texts import N_
 
 NO_MEDIAPIPE = N_('The webcam needs its extra. In the folder of CuedId, run: pip install ".[webcam]"')
 WRONG_PLATFORM = N_("The webcam works on Windows and Linux for x86-64, and on Macs with Apple silicon.")

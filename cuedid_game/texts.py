@@ -6,12 +6,9 @@ numbers afterwards, by name: ``_("Hello, {name}!").format(name=name)``. ``python
 
 import gettext
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.game.protocol import CONSENT
 from cuedid_game.paths import ASSETS
 
 DOMAIN = "cuedid"
@@ -40,11 +37,6 @@ def number(value: int) -> str:
     """A whole number, with its thousands set apart as the language does."""
     # Translators: only the mark between the thousands is used.
     return f"{value:,}".replace(",", _("1,000")[1:-3])
-
-
-def consent_wording(wording: str) -> str:
-    """What to show, and to store as agreed. A study's own wording is never translated."""
-    return _(wording) if wording == CONSENT else wording
 
 
 def language() -> str:
@@ -76,17 +68,6 @@ def set_language(code: str) -> None:
     if code not in languages():
         raise CuedIdError(f"There is no language {code!r}. Choose one of: {', '.join(languages())}.")
     _language = code
-
-
-@contextmanager
-def speaking(code: str | None = None) -> Iterator[None]:
-    """Use a player's language for a while. None, or one that this copy of the game lacks, keeps the one in use."""
-    before = _language
-    set_language(code if code and code in languages() else before)
-    try:
-        yield
-    finally:
-        set_language(before)
 
 
 @cache

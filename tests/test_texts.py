@@ -4,10 +4,12 @@ from string import Formatter
 
 import pytest
 
-from cuedid_game.app import texts
-from cuedid_game.app.texts import _, consent_wording, ngettext, number, speaking
+from cuedid_game import texts
+from cuedid_game.app.admission import consent_wording
 from cuedid_game.errors import CuedIdError
 from cuedid_game.game.protocol import CONSENT
+from cuedid_game.texts import _, ngettext, number
+from tests.venue import speaking
 from tools import update_texts
 
 CURE = "run `python -m tools.update_texts`, translate what is new, and run it again"
