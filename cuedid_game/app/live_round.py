@@ -3,10 +3,9 @@
 from dataclasses import replace
 from itertools import count
 
-from cuedid_game.app.arcade_view import ArcadeView, Headline
 from cuedid_game.app.live_session import LiveGame
 from cuedid_game.app.presenter import on_stage, wait_notice
-from cuedid_game.app.view import View
+from cuedid_game.app.view import ArcadeView, Headline, View
 from cuedid_game.game.arcade.round import PERFECT_WAVE_POINTS, Round
 from cuedid_game.game.arcade.waves import WAVE_S, WAVES, AsteroidKind
 from cuedid_game.game.protocol import Arms, Posture

@@ -36,6 +36,10 @@ ProtocolOption = Annotated[
     Path | None,
     typer.Option("--protocol", metavar="FILE", help="A study's settings. Default: protocol.toml beside the store."),
 ]
+MethodOption = Annotated[
+    str | None,
+    typer.Option("--method", metavar="METHOD", help="cuedid, paper, or your own as FILE.py:NAME or MODULE:NAME."),
+]
 GuardianOption = Annotated[bool, typer.Option("--guardian", help="That consent came from a guardian.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 

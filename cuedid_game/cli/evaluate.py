@@ -1,4 +1,4 @@
-"""`cuedid evaluate`: how well people are recognised in a store, an export, a table or a public data set."""
+"""`cuedid evaluate`, `reproduce` and `walk experiments`: the commands that measure recognition and write a report."""
 
 from itertools import count
 from pathlib import Path
@@ -18,6 +18,10 @@ DATA_HELP = "A table, an export, a store or a public data set. Default: your sto
 METHOD_HELP = "cuedid, paper, or your own as FILE.py:NAME or MODULE:NAME. Repeat it to compare several."
 SPLIT_HELP = "visits, days, sessions, seated, recordings, one-visit, random, cameras; or columns, as setup,repetition."
 CHANGE_HELP = "Change the probes: tilt:DEGREES, rate:HZ, smoothing:SECONDS or legs-hidden."
+ONLY_HELP = (
+    "Run some experiments alone, separated by commas: scenarios, baselines, variants, cross-view, scatter, toy, "
+    "limbs, sets, interactive, open-set."
+)
 SELECTION = "COLUMN=VALUES"
 
 Several = list[str] | None
@@ -78,8 +82,6 @@ def evaluate(
 
     out = out or _unused_folder()
     if path and not (walks or method or split or enrol or probe or where or change) and _holds_gait_data(path):
-        from cuedid_game.cli.reproduce import walk_experiments
-
         tell("These are walks. Running `cuedid walk experiments`, with --out and --jobs alone. --walks gives verdicts.")
         walk_experiments(path, out, jobs=jobs, as_json=as_json)
         return
@@ -151,3 +153,51 @@ def _methods(names: list[str], variant: dict[str, Any]) -> Any:
 def _unused_folder() -> Path:
     folders = (Path("evaluation" if number == 1 else f"evaluation-{number}") for number in count(1))
     return next(folder for folder in folders if not folder.exists())
+
+
+@commands.command()
+def reproduce(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="Holds the public data sets, unpacked.")
+    ] = None,
+    data: DataOption = None,
+    out: Annotated[Path, option("--out", "DIR", "The folder for the report and its plots.")] = Path("reproduction"),
+    only: Annotated[list[str] | None, option("--only", "NAMES", ONLY_HELP)] = None,
+    splits: Annotated[int, option("--splits", "N", "How many random splits.", min=1)] = 10,
+    source: KindOption = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the paper's figures beside its method's and ours, and draw its plots."""
+    from cuedid_game.evaluation.reproduce.reproduction import Reproduction
+    from cuedid_game.evaluation.reproduce.reproduction import reproduce as run
+    from cuedid_game.paths import data_folder
+    from cuedid_game.storage.store import Store
+
+    Reproduction.check_destination(out)
+    reproduction = run(
+        folder,
+        Store(data_folder(data)),
+        only=[name.strip() for names in only or () for name in names.split(",")],
+        source=source,
+        n_splits=splits,
+        seed=seed,
+        jobs=jobs or -1,
+        progress=True,
+    )
+    publish(reproduction, out, as_json)
+
+
+def walk_experiments(
+    folder: Annotated[Path, typer.Argument(help="The Kinect gait data, unpacked, or a store with labelled walks.")],
+    out: Annotated[Path, option("--out", "DIR", "The folder for the report.")] = Path("walk-experiments"),
+    scores: Annotated[Path | None, option("--scores", "FILE", "Another recogniser's answers, to compare.")] = None,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the walk-by paper's five experiments, and write a report."""
+    from cuedid_game.evaluation.walk.experiments import WalkResults, run_experiments
+
+    WalkResults.check_destination(out)
+    publish(run_experiments(folder, scores=scores, jobs=jobs or -1, progress=True), out, as_json)

@@ -14,6 +14,7 @@ from cuedid_game.cli.common import (
     DataOption,
     HeadlessOption,
     JsonOption,
+    MethodOption,
     ProtocolOption,
     emit,
     open_store,
@@ -21,7 +22,6 @@ from cuedid_game.cli.common import (
     option_group,
     tell,
 )
-from cuedid_game.cli.study import ConditionOption, JsonLinesOption, MethodOption, MqttOption
 from cuedid_game.errors import CuedIdError
 
 if TYPE_CHECKING:
@@ -41,6 +41,16 @@ FullscreenOption = Annotated[bool, typer.Option("--fullscreen", help="Fill the s
 MuteOption = Annotated[bool, typer.Option("--mute", help="Play no sound.")]
 DateOption = Annotated[
     datetime | None, option("--date", "YYYY-MM-DD", "The day of a simulated visit.", formats=["%Y-%m-%d"])
+]
+ConditionOption = Annotated[
+    str | None, typer.Option("--condition", metavar="NAME", help="Play this condition, and not the one that is next.")
+]
+JsonLinesOption = Annotated[
+    bool, typer.Option("--json-lines", help="Print arrivals, verdicts, scores and departures at once, as JSON lines.")
+]
+MqttOption = Annotated[
+    str | None,
+    typer.Option("--mqtt", metavar="URL", help="Publish those events to mqtt[s]://[USER@]HOST[:PORT][/TOPIC]."),
 ]
 GAME_OPTIONS = ("posture", "arms", "slow", "method", "condition", "date", "note")
 """The options of `Launch` that mean nothing without a cued game."""

@@ -6,20 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from cuedid_game.cli import (
-    doctor,
-    evaluate,
-    exporting,
-    identify,
-    importing,
-    people,
-    pin,
-    play,
-    reproduce,
-    sessions,
-    study,
-    walk,
-)
+from cuedid_game.cli import doctor, evaluate, exporting, identify, importing, people, pin, play, sessions, study, walk
 from cuedid_game.cli.common import emit, tell
 from cuedid_game.errors import CuedIdError
 
@@ -29,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.callback(invoke_without_command=True)(play.game)
-for module in (play, identify, walk, people, sessions, pin, study, importing, exporting, evaluate, reproduce, doctor):
+for module in (play, identify, walk, people, sessions, pin, study, importing, exporting, evaluate, doctor):
     app.add_typer(module.commands)
 
 INTERRUPTED = 130

@@ -5,25 +5,10 @@ from typing import Annotated
 
 import typer
 
-from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, emit, tell
+from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, MethodOption, emit, tell
 from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
-
-JsonLinesOption = Annotated[
-    bool, typer.Option("--json-lines", help="Print arrivals, verdicts, scores and departures at once, as JSON lines.")
-]
-MqttOption = Annotated[
-    str | None,
-    typer.Option("--mqtt", metavar="URL", help="Publish those events to mqtt[s]://[USER@]HOST[:PORT][/TOPIC]."),
-]
-MethodOption = Annotated[
-    str | None,
-    typer.Option("--method", metavar="METHOD", help="cuedid, paper, or your own as FILE.py:NAME or MODULE:NAME."),
-]
-ConditionOption = Annotated[
-    str | None, typer.Option("--condition", metavar="NAME", help="Play this condition, and not the one that is next.")
-]
 
 
 @commands.command()
@@ -84,14 +69,14 @@ def rehearse(
     as_json: JsonOption = False,
 ) -> None:
     """Let simulated people play every visit of a protocol, to try out its design and its report."""
-    from cuedid_game.app import rehearsal
+    from cuedid_game.app import simulation
     from cuedid_game.app.study import PROTOCOL_FILE, read_study, save_protocol
     from cuedid_game.paths import data_folder
     from cuedid_game.storage.store import Store
 
     study, counts = read_study(file, method=method), {}
     with Store(data_folder(data)) as store:
-        for day, sessions in rehearsal.rehearse(store, study, people):
+        for day, sessions in simulation.rehearse(store, study, people):
             counts[day] = len(sessions)
             tell(f"Day {day}: {len(sessions)} sessions.")
         if not (store.folder / PROTOCOL_FILE).exists():

@@ -13,10 +13,10 @@ import typer
 from typer.core import TyperGroup
 
 from cuedid_game.cli.common import GuardianOption, YesOption, counted, option, tell
+from cuedid_game.cli.evaluate import walk_experiments
 from cuedid_game.cli.importing import reads_tables
 from cuedid_game.cli.launch import GAME_OPTIONS, Launch, launching
 from cuedid_game.cli.play import AnnounceOption, NewOption, consent_giver, report_admission
-from cuedid_game.cli.reproduce import walk_experiments
 from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.verdict import as_percent
 from cuedid_game.storage.tables.options import ReadOptions

@@ -11,7 +11,6 @@ from cuedid_game.ui.body import Trails, apparent_height, draw_body, shoulder_cen
 from cuedid_game.ui.canvas import Canvas, load_in_background
 from cuedid_game.ui.controls import Button, HandCursor
 from cuedid_game.ui.menu import Menu, identity
-from cuedid_game.ui.notices import draw_labels, draw_notice
 from cuedid_game.ui.stage import Viewport, draw_alarm, draw_rush, draw_sky
 from cuedid_game.ui.theme import CYAN, GOLD, VIOLET, Colour, easing
 
@@ -79,7 +78,7 @@ class Screen:
         elif view.hud:
             hud.draw_hud(canvas, view.hud, view.time_s - view.last_trial.end_s if view.last_trial else math.inf)
         if self._notice and self._notice_shown > 0.01:
-            draw_notice(canvas, self._notice, bool(view.hud or view.arcade), self._notice_shown, now_s)
+            hud.draw_notice(canvas, self._notice, bool(view.hud or view.arcade), self._notice_shown, now_s)
         hud.draw_banner(canvas, view.banner, at_top=self.menu is not None and canvas.rect.width < 1400)
         if view.flight:
             asteroids.draw_flight(canvas, viewport, view.flight, view.time_s)
@@ -107,7 +106,7 @@ class Screen:
         for index, figure in reversed(list(enumerate(view.figures))):
             colour = VIOLET if index and not figure.label else _player_colour(view)
             draw_body(self.canvas, self.viewport, figure, colour)
-        draw_labels(self.canvas, self.viewport, view.figures)
+        hud.draw_labels(self.canvas, self.viewport, view.figures)
 
     def _framing(self, view: View, elapsed_s: float) -> Viewport:
         """Where the viewport is heading: the player beside a page, the stage, or all that the sensor sees."""

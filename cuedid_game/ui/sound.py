@@ -8,8 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 import pygame
 from pygame._sdl2 import audio, sdl2
 
-from cuedid_game.app.arcade_view import ArcadeView
-from cuedid_game.app.view import Mood, View
+from cuedid_game.app.view import ArcadeView, Mood, View
 from cuedid_game.game.arcade.round import COMBO_HITS, Ending, Fate
 from cuedid_game.game.arcade.waves import AsteroidKind
 from cuedid_game.game.records import Result

@@ -1,10 +1,9 @@
 import pytest
 
-from cuedid_game.app.arcade_view import ScoreColumn
 from cuedid_game.app.flows.party import party
 from cuedid_game.app.flows.play import NOT_ME, play_rounds, scoreboard
 from cuedid_game.app.live_round import Showreel
-from cuedid_game.app.view import Mood
+from cuedid_game.app.view import Mood, ScoreColumn
 from cuedid_game.game.arcade.waves import FIRST_DIFFICULTY
 from cuedid_game.game.protocol import Arms, PlayMode, Posture
 from cuedid_game.storage.database import StoreError

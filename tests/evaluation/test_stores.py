@@ -85,7 +85,7 @@ def test_the_command_evaluates_a_simulated_store_and_labels_it(store, tmp_path):
 def test_the_command_hands_walks_to_the_walk_experiments(store, tmp_path, monkeypatch):
     calls = []
     monkeypatch.setattr(
-        "cuedid_game.cli.reproduce.walk_experiments", lambda *given, **options: calls.append((*given, options))
+        "cuedid_game.cli.evaluate.walk_experiments", lambda *given, **options: calls.append((*given, options))
     )
     (tmp_path / "Person001").mkdir()
     (tmp_path / "Person001/1.txt").touch()

@@ -4,8 +4,7 @@ import numpy as np
 import pygame
 import pytest
 
-from cuedid_game.app.arcade_view import ArcadeView, Headline, ResultsCard, ScoreboardCard, ScoreColumn
-from cuedid_game.app.view import Page, View
+from cuedid_game.app.view import ArcadeView, Headline, Page, ResultsCard, ScoreboardCard, ScoreColumn, View
 from cuedid_game.game.arcade.round import Ending, Fate, RoundScore
 from cuedid_game.game.arcade.waves import ROUND_S, Asteroid, AsteroidKind
 from cuedid_game.game.body import AVERAGE_ADULT

@@ -6,7 +6,7 @@ from pygame import FRect
 
 from cuedid_game.app.view import Icon, Page, View
 from cuedid_game.ui.canvas import Canvas
-from cuedid_game.ui.notices import keep_apart
+from cuedid_game.ui.hud import keep_apart
 from cuedid_game.ui.pictures import draw_icon
 from cuedid_game.ui.screen import Screen
 from cuedid_game.ui.theme import WHITE

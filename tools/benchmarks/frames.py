@@ -20,14 +20,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from cuedid_game.app.arcade_view import ResultsCard
 from cuedid_game.app.flows.enrol import enrol, enrolled_page
 from cuedid_game.app.flows.identify import identify, verdict_page
 from cuedid_game.app.flows.play import points_text, show_ending
 from cuedid_game.app.live_round import LiveRound
 from cuedid_game.app.station import Station
 from cuedid_game.app.study import read_study
-from cuedid_game.app.view import Mood, Page
+from cuedid_game.app.view import Mood, Page, ResultsCard
 from cuedid_game.game.arcade.round import Round
 from cuedid_game.game.arcade.waves import HARDEST, WAVES
 from cuedid_game.game.protocol import PlayMode, Posture

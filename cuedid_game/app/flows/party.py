@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from cuedid_game.app.arcade_view import ScoreboardCard, ScoreColumn
 from cuedid_game.app.flows.identify import Identified, disown, greeting_in_play, recognise, welcome
 from cuedid_game.app.flows.play import NOT_ME, Turn, points_text, scoreboard
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, View
+from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, ScoreboardCard, ScoreColumn, View
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import Preferences
 from cuedid_game.texts import _, language

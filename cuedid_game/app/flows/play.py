@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from cuedid_game.app.arcade_view import ResultsCard, ScoreboardCard, ScoreColumn
 from cuedid_game.app.dialogue import Options
 from cuedid_game.app.flows.enrol import still_the_same
 from cuedid_game.app.live_round import ENDING_S, LiveRound
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
-from cuedid_game.app.view import Choice, Icon, Mood, Page
+from cuedid_game.app.view import Choice, Icon, Mood, Page, ResultsCard, ScoreboardCard, ScoreColumn
 from cuedid_game.game.arcade.round import Round, RoundScore, rank_of
 from cuedid_game.game.arcade.waves import FIRST_DIFFICULTY
 from cuedid_game.game.protocol import PlayMode

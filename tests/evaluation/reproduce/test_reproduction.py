@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from cuedid_game.cli.evaluate import ONLY_HELP
 from cuedid_game.cli.main import app
-from cuedid_game.cli.reproduce import ONLY_HELP
 from cuedid_game.errors import CuedIdError
 from cuedid_game.evaluation.datasets.dataset import Dataset, Instance
 from cuedid_game.evaluation.datasets.public import MSRC12, NTU
