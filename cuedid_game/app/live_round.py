@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import count
 
 from cuedid_game.app.live_session import LiveGame
+from cuedid_game.app.loop import LONGEST_STEP_S
 from cuedid_game.app.presenter import on_stage, wait_notice
 from cuedid_game.app.view import ArcadeView, Headline, View
 from cuedid_game.game.arcade.round import PERFECT_WAVE_POINTS, Round
@@ -19,7 +20,6 @@ HEADLINE_S = 3.4
 ENDING_S = 2.2
 _N_FATES_SHOWN = 8
 _SHOWREEL_SKILL, _SHOWREEL_DIFFICULTY, _SHOWREEL_WAVE = 0.9, 6.0, 2
-_LONGEST_STEP_S = 0.25
 
 _HINTS = {
     AsteroidKind.ROCK: N_("Hit the asteroids"),
@@ -127,7 +127,7 @@ class Showreel:
 
     def view(self, now_s: float) -> View:
         """The stage at ``now_s`` on any clock."""
-        self._time_s += 0.0 if self._now_s is None else min(now_s - self._now_s, _LONGEST_STEP_S)
+        self._time_s += 0.0 if self._now_s is None else min(now_s - self._now_s, LONGEST_STEP_S)
         self._now_s = now_s
         if self._live.game.over:
             self._frame = self._begin()

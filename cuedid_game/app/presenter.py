@@ -132,6 +132,14 @@ def in_play(view: View, game: Game, title: str, best: int | None = None) -> View
     )
 
 
+def counting_down(view: View, progress: float) -> View:
+    """``view`` with its page's first choice about to be made by itself, once ``progress`` reaches 1."""
+    if view.page is None or not view.page.choices:
+        return view
+    first, *others = view.page.choices
+    return replace(view, page=replace(view.page, choices=(replace(first, countdown=progress), *others)))
+
+
 def banner_of(kind: SourceKind, mode: PlayMode) -> str:
     """The source, and how the mode differs from the usual standing game."""
     return " · ".join(filter(None, (_(SOURCE_NAMES[kind]), mode_words(mode))))

@@ -194,7 +194,7 @@ class Station:
         """Put off the expiry of someone who was recognised. With no expiry, passing by leaves no trace."""
 
         def mark() -> None:
-            if self._expiry_days():
+            if self.study.expiry_days(self.store):
                 self.store.people.mark_seen(person_id)
 
         self.loop.submit(mark)
@@ -318,13 +318,10 @@ class Station:
 
     def _erase_expired(self) -> None:
         try:
-            if days := self._expiry_days():
+            if days := self.study.expiry_days(self.store):
                 expire(self.store, days)
         except CuedIdError as error:
             logging.getLogger(__name__).warning("Records that have expired could not be erased. %s", error)
-
-    def _expiry_days(self) -> int | None:
-        return self.study.protocol.expire_after_days or self.store.expiry_days()
 
 
 def _with_controls(running: LiveGame, view: View) -> View:

@@ -221,6 +221,10 @@ class Study:
             people = store.people.all()
         return {one.id: Participant(self.protocol, one.number, sessions[one.id], today).due() for one in people}
 
+    def expiry_days(self, store: "Store") -> int | None:
+        """How long records last. The protocol's word comes before the operator's."""
+        return self.protocol.expire_after_days or store.expiry_days()
+
     def prior(self, store: "Store") -> dict[str, float] | None:
         """The weights of the paper's prior by person id, from the attribute that the protocol names."""
         name = self.protocol.identification.prior

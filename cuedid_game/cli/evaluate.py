@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit, option, tell
+from cuedid_game.cli.common import DataOption, JsonOption, emit, open_store, option, tell
 from cuedid_game.cli.importing import reads_tables
 from cuedid_game.errors import CuedIdError
 from cuedid_game.storage.tables.options import ReadOptions
@@ -77,8 +77,6 @@ def evaluate(
     """Measure recognition on your store, a table or a data set, and write a report."""
     from cuedid_game.evaluation.study.evaluate import Evaluation
     from cuedid_game.evaluation.study.evaluate import evaluate as run
-    from cuedid_game.paths import data_folder
-    from cuedid_game.storage.store import Store
 
     out = out or _unused_folder()
     if path and not (walks or method or split or enrol or probe or where or change) and _holds_gait_data(path):
@@ -88,7 +86,7 @@ def evaluate(
     Evaluation.check_destination(out)
     variant = {"metric": metric, "timing": timing, "n_poses": poses, "response_types": response_types}
     evaluation = run(
-        path or Store(data_folder(data)),
+        path or open_store(data),
         source=source,
         protocol=protocol,
         reading=reading,
@@ -172,13 +170,11 @@ def reproduce(
     """Print the paper's figures beside its method's and ours, and draw its plots."""
     from cuedid_game.evaluation.reproduce.reproduction import Reproduction
     from cuedid_game.evaluation.reproduce.reproduction import reproduce as run
-    from cuedid_game.paths import data_folder
-    from cuedid_game.storage.store import Store
 
     Reproduction.check_destination(out)
     reproduction = run(
         folder,
-        Store(data_folder(data)),
+        open_store(data),
         only=[name.strip() for names in only or () for name in names.split(",")],
         source=source,
         n_splits=splits,

@@ -214,7 +214,7 @@ def expire(
     from cuedid_game.storage import erasure
 
     store = open_store(data)
-    if not (days := days or read_study(protocol, store.folder).protocol.expire_after_days or store.expiry_days()):
+    if not (days := days or read_study(protocol, store.folder).expiry_days(store)):
         raise CuedIdError("Say after how long records expire, with --days or the protocol's expire_after_days.")
     if (due := erasure.find_expired(store, days)) and not yes:
         names = _listed([person.name for person in due.people]) or "nobody"

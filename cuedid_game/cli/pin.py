@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cuedid_game.cli.common import DataOption, JsonOption, emit
+from cuedid_game.cli.common import DataOption, JsonOption, emit, open_store
 
 commands = typer.Typer()
 
@@ -18,10 +18,8 @@ def pin(
 ) -> None:
     """Set the kiosk's PIN, or replace a forgotten one. It is asked for, or read from standard input."""
     from cuedid_game.app.pin import Pin
-    from cuedid_game.paths import data_folder
-    from cuedid_game.storage.store import Store
 
-    lock = Pin(Store(data_folder(data)))
+    lock = Pin(open_store(data))
     if clear:
         lock.clear()
     elif sys.stdin.isatty():

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, MethodOption, emit, tell
+from cuedid_game.cli.common import DataOption, HeadlessOption, JsonOption, MethodOption, emit, open_store, tell
 from cuedid_game.errors import CuedIdError
 
 commands = typer.Typer()
@@ -71,11 +71,9 @@ def rehearse(
     """Let simulated people play every visit of a protocol, to try out its design and its report."""
     from cuedid_game.app import simulation
     from cuedid_game.app.study import PROTOCOL_FILE, read_study, save_protocol
-    from cuedid_game.paths import data_folder
-    from cuedid_game.storage.store import Store
 
     study, counts = read_study(file, method=method), {}
-    with Store(data_folder(data)) as store:
+    with open_store(data) as store:
         for day, sessions in simulation.rehearse(store, study, people):
             counts[day] = len(sessions)
             tell(f"Day {day}: {len(sessions)} sessions.")

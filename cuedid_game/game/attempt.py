@@ -8,6 +8,7 @@ from cuedid_game.game.body import Stance
 from cuedid_game.game.cues import Cue, Flight
 from cuedid_game.game.records import Flaw, Header, Result, Trial
 from cuedid_game.skeleton import KINECT_V2, LIMB_JOINTS, Clip, Frame, Hit, Limb, SourceKind, Track, level, project
+from cuedid_game.skeleton.geometry import lengths
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def find_flaw(joints: np.ndarray, times: np.ndarray, appeared_s: float, hitter: 
     if can_spike and (_leaps(*watched, _is_torn(joints, hitter), limits) or _bounces(*watched, limits)):
         return Flaw.SPIKE
     seen = path[~np.isnan(path[:, 0])]
-    if len(seen) < 3 or _lengths(seen - seen[0]).max() < LEAST_MOVE:
+    if len(seen) < 3 or lengths(seen - seen[0]).max() < LEAST_MOVE:
         return Flaw.MOTIONLESS
     if _flails(joints[:, ends], times, limits):
         return Flaw.FLAILING
@@ -103,7 +104,7 @@ def _leaps(joints: np.ndarray, times: np.ndarray, torn: bool, limits: FlawLimits
     """Whether the last of ``joints`` arrived faster than any limb can, or in a jump that the body had no part in."""
     if len(joints) < 3:
         return False
-    earlier, last = _lengths(np.diff(joints[-3:, -1], axis=0))
+    earlier, last = lengths(np.diff(joints[-3:, -1], axis=0))
     earlier_s, last_s = np.diff(times[-3:])
     jumped = last - earlier * last_s / earlier_s > SPIKE_JUMP * max(1, 30 * last_s)
     return bool(
@@ -113,16 +114,16 @@ def _leaps(joints: np.ndarray, times: np.ndarray, torn: bool, limits: FlawLimits
 
 def _bounces(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
     """Whether any joint jumped out of stillness and came back a frame later."""
-    steps = _lengths(np.diff(joints, axis=0))
+    steps = lengths(np.diff(joints, axis=0))
     shorter = np.minimum(steps[:-1], steps[1:])
-    bounced = ((shorter > SPIKE_JUMP) & (_lengths(joints[2:] - joints[:-2]) < shorter / 2)).any(axis=1)
+    bounced = ((shorter > SPIKE_JUMP) & (lengths(joints[2:] - joints[:-2]) < shorter / 2)).any(axis=1)
     return any(not _is_striking(joints[:end], times[:end], limits) for end in np.flatnonzero(bounced) + 1)
 
 
 def _is_striking(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
     """Whether the body was on the move up to its last frame. A tracker then slips or lags, and the strike is real."""
     lately = joints[np.searchsorted(times, times[-1] - _GATHERING_S) :]
-    return bool((_lengths(lately - lately[-1]) > limits.gathering).any())
+    return bool((lengths(lately - lately[-1]) > limits.gathering).any())
 
 
 def _is_torn(joints: np.ndarray, joint: int) -> bool:
@@ -130,20 +131,16 @@ def _is_torn(joints: np.ndarray, joint: int) -> bool:
     chain = [joint]
     while chain[-1] not in _STEADY:
         chain.append(_PARENT_OF[chain[-1]])
-    first, last = _lengths(np.diff(joints[[0, -1]][:, chain], axis=1)).sum(axis=1)
+    first, last = lengths(np.diff(joints[[0, -1]][:, chain], axis=1)).sum(axis=1)
     return bool(last > TORN * first)
 
 
 def _flails(joints: np.ndarray, times: np.ndarray, limits: FlawLimits) -> bool:
     """Whether a limb went a long way to get nowhere. Sampling sparsely keeps jitter out of the sum."""
     sparse = joints[np.diff(times // _SAMPLE_S, prepend=-np.inf) > 0]
-    travel = np.nansum(_lengths(np.diff(sparse, axis=0)), axis=0)
-    farthest = np.fmax.reduce(_lengths(sparse[:, None] - sparse), axis=(0, 1))
+    travel = np.nansum(lengths(np.diff(sparse, axis=0)), axis=0)
+    farthest = np.fmax.reduce(lengths(sparse[:, None] - sparse), axis=(0, 1))
     return bool(((travel > limits.flailing_travel) & (travel > limits.flailing_detour * farthest)).any())
-
-
-def _lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt((vectors * vectors).sum(axis=-1))
 
 
 _LIMB_OF = {joint: limb for limb, joints in LIMB_JOINTS.items() for joint in joints}

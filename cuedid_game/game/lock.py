@@ -12,6 +12,7 @@ import numpy as np
 
 from cuedid_game.game.records import Camera
 from cuedid_game.skeleton import LIMB_JOINTS, Body, Frame, Joint, Limb, Tracking
+from cuedid_game.skeleton.geometry import lengths
 
 GRACE_S = 1.0  # after longer out of view, even the same tracking id may be someone else
 PLAY_AREA_HALF_WIDTH_M = 1.4  # It has no far end: a webcam takes a child, or anyone through a wide lens, to be far off.
@@ -96,12 +97,12 @@ class Presence:
     def _reaches(self, step_s: float) -> bool:
         """Whether a limb has travelled out, with the body in its place. One that leaps there is the tracker's doing."""
         ends = self._limb_ends()
-        leapt = _lengths(ends - self._ends) > REACH_M * max(1, 30 * step_s)
+        leapt = lengths(ends - self._ends) > REACH_M * max(1, 30 * step_s)
         usual = np.where(leapt[:, None] | np.isnan(self._usual_ends), ends, self._usual_ends)
         self._ends = np.where(np.isnan(ends), self._ends, ends)
         away = np.where(np.isnan(ends), 0, ends - usual)
         self._usual_ends = usual + away * min(step_s / LATELY_S, 1)
-        if self.is_stepping or not (_lengths(away) > REACH_M).any():
+        if self.is_stepping or not (lengths(away) > REACH_M).any():
             self._calm_s = self.seen_s
         return self.seen_s - self._calm_s >= REACH_S
 
@@ -241,10 +242,6 @@ def leapt(before: Body, after: Body, gap_s: float) -> bool:
 
 def _swapped(before: Body, after: Body, gap_s: float) -> bool:
     """Whether a tracking id has leapt to another body: the trunk is elsewhere, or of another size in every part."""
-    old, new = (_lengths(body.joints[_BONES[0]] - body.joints[_BONES[1]]).tolist() for body in (before, after))
+    old, new = (lengths(body.joints[_BONES[0]] - body.joints[_BONES[1]]).tolist() for body in (before, after))
     ratios = [now / then for now, then in zip(new, old, strict=True) if now > 0 and then > 0] or [1]
     return leapt(before, after, gap_s) or min(ratios) > SIZE_CHANGE or max(ratios) < 1 / SIZE_CHANGE
-
-
-def _lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt((vectors * vectors).sum(axis=-1))

@@ -28,3 +28,8 @@ def level(points: np.ndarray, floor: Floor | None) -> np.ndarray:
 def project(points: np.ndarray) -> np.ndarray:
     """The mirror view (..., 2) of ``points`` (..., 3): x/z to the right of the screen, y/z up."""
     return points[..., :2] / points[..., 2:]
+
+
+def lengths(vectors: np.ndarray) -> np.ndarray:
+    """The lengths (...) of ``vectors`` (..., 3), several times as fast as `numpy.linalg.norm`."""
+    return np.sqrt(np.einsum("...x,...x->...", vectors, vectors))

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from cuedid_game.app.admission import Admission, Admitted, consent_wording
-from cuedid_game.app.dialogue import Options
+from cuedid_game.app.dialogue import Options, way_back
 from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.loop import Script
 from cuedid_game.app.station import Station
@@ -66,7 +66,7 @@ class Enrolled:
 
 def ask_name(station: Station, title: str = "") -> Script[str | None]:
     page = Page(title or _("What's your name?"))
-    while (text := (yield from station.ask(page, {(_("Back"), Icon.BACK): None}, name=True))) is not None:
+    while (text := (yield from station.ask(page, way_back(), name=True))) is not None:
         try:
             return clean_name(text)
         except CuedIdError as error:
@@ -102,7 +102,7 @@ def ask_who(
         for place, person in list(enumerate(namesakes, 1))[-MOST_NAMESAKES:]:
             label = _("Add to no. {place}, of {day}").format(place=place, day=person.added.astimezone().date())
             options[label, Icon.PERSON] = person.id, Joining.ADD
-    options |= {(_("I'm someone new"), Icon.ENROL): (name, Joining.NEW), (_("Back"), Icon.BACK): None}
+    options |= {(_("I'm someone new"), Icon.ENROL): (name, Joining.NEW), **way_back()}
     title = _("I know {name} already").format(name=namesakes[0].name)
     answer = yield from station.ask(Page(title, _("I can add to that person, or enrol someone new.")), options)
     return (yield from find(station, answer[0], wording, answer[1])) if answer else None

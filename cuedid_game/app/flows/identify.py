@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from cuedid_game.app.admission import Admission, checking_settings, consent_wording
-from cuedid_game.app.dialogue import Options
+from cuedid_game.app.dialogue import Options, way_back
 from cuedid_game.app.flows.enrol import ask_consent, ask_name, get_consent, held_page
 from cuedid_game.app.live_session import LiveSession
 from cuedid_game.app.loop import Script
@@ -44,6 +44,11 @@ class Identified:
     @property
     def name(self) -> str | None:
         return self.names.get(self.verdict.person or "")
+
+    @property
+    def closed_set(self) -> bool:
+        """Whether the protocol's method gives everyone a name."""
+        return not tells_strangers(self.live.header.protocol.identification)
 
     @property
     def overruled(self) -> bool:
@@ -107,7 +112,7 @@ def identify(
     if identified.verdict.person:
         station.mark_seen(identified.verdict.person)
     more: dict[str, Any] = {"cues": live.session().cues_shown(), "session": header.id if live.kept else None}
-    if not (claim or tells_strangers(header.protocol.identification)):
+    if identified.closed_set and not claim:
         more["closed_set"] = True
     station.events.verdict(station.stay, kind, identified.verdict, identified.name, **more)
     return identified
@@ -135,7 +140,8 @@ def recognise(station: Station) -> Script[Identified | None]:
 
 def verdict_page(verdict: Verdict, name: str | None, closed_set: bool = False) -> Page:
     if verdict.outcome == Outcome.KNOWN:
-        text = closed_set_caution() if closed_set else _("I knew you by how you move.")
+        caution = _("This method cannot tell a stranger: it names whoever is nearest.")
+        text = caution if closed_set else _("I knew you by how you move.")
         return Page(greeting(name or ""), text, mood=Mood.GREETING)
     if verdict.outcome == Outcome.STRANGER:
         return Page(_("I don't think we've met"), _("If we have, tell me your name, and I'll check."))
@@ -148,13 +154,8 @@ def greeting(name: str) -> str:
 
 def greeting_in_play(identified: Identified) -> tuple[str, str]:
     """The words of the verdict's page, for a round that shows them over its stage."""
-    closed_set = not tells_strangers(identified.live.header.protocol.identification)
-    page = verdict_page(identified.verdict, identified.name, closed_set)
+    page = verdict_page(identified.verdict, identified.name, identified.closed_set)
     return page.title, page.text
-
-
-def closed_set_caution() -> str:
-    return _("This method cannot tell a stranger: it names whoever is nearest.")
 
 
 def welcome(station: Station, person_id: str, identified: Identified | None = None) -> Script[Person]:
@@ -181,7 +182,7 @@ def _prefer(station: Station, person_id: str, preferences: dict[str, Any]) -> Sc
 def confirm(station: Station, identified: Identified, person_id: str) -> Script[None]:
     """Learn from a session, on the player's word that its verdict was right, if that claim passes the check."""
     live = identified.live
-    vouched = tells_strangers(live.header.protocol.identification) or identified.truth == person_id
+    vouched = not identified.closed_set or identified.truth == person_id
     admission = yield from station.do(Admission, station.store, station.models, "", person_id, vouched=vouched)
     if admission.person is None or (yield from station.think(admission.check, [live.session()])).objections:
         return
@@ -236,7 +237,7 @@ def played_before(station: Station, earlier: Identified | None = None) -> Script
             station.events.verdict(station.stay, header.source, verdict, person.name, cues=evidence[0].cues_shown())
             return person
     page = Page(_("I couldn't tell that it's you"), _("I can keep these asteroids for the operator to approve."))
-    options: Options = {(_("Ask the operator"), Icon.LOCK): True, (_("Back"), Icon.BACK): None}
+    options: Options = {(_("Ask the operator"), Icon.LOCK): True, **way_back()}
     if (yield from station.ask(page, options)) and (yield from get_consent(station, admission)):
         yield from station.think(admission.hold, evidence[0], verdict)
         yield from station.ask(held_page(admission.name), {(_("OK"), Icon.YES): None})

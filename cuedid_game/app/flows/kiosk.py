@@ -20,6 +20,7 @@ from cuedid_game.app.flows.walk_enrol import join_walking
 from cuedid_game.app.live_round import Showreel
 from cuedid_game.app.loop import Script
 from cuedid_game.app.pin import Pin
+from cuedid_game.app.presenter import counting_down
 from cuedid_game.app.station import Station
 from cuedid_game.app.view import TITLE, Guide, Icon, Mood, Notice, Page, View
 from cuedid_game.errors import CuedIdError
@@ -170,14 +171,8 @@ def _menu(station: Station, connector: Connector, starts_itself: bool) -> Script
         is_untouched = starts_itself and station.dialogue.stirred_s < began_s + _SETTLING_S
         return (loop.clock_s - began_s) / STARTS_AFTER_S if is_untouched else 0.0
 
-    def show(view: View) -> View:
-        if view.page is None or not countdown():
-            return view
-        running = replace(view.page.choices[0], countdown=countdown())
-        return replace(view, page=replace(view.page, choices=(running, *view.page.choices[1:])))
-
     panel = {_("Change the source"): connector.choose}
-    with station.presenter.showing(show):
+    with station.presenter.showing(lambda view: counting_down(view, countdown())):
         chosen = yield from station.ask(page, operator=panel, until=lambda: countdown() >= 1 or loop.source.exhausted)
     return chosen or (first if countdown() >= 1 else None)
 

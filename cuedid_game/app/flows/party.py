@@ -6,8 +6,9 @@ from functools import partial
 from cuedid_game.app.flows.identify import Identified, disown, greeting_in_play, recognise, welcome
 from cuedid_game.app.flows.play import NOT_ME, Turn, points_text, scoreboard
 from cuedid_game.app.loop import Script
+from cuedid_game.app.presenter import counting_down
 from cuedid_game.app.station import Station
-from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, ScoreboardCard, ScoreColumn, View
+from cuedid_game.app.view import Choice, Guide, Icon, Mood, Notice, Page, ScoreboardCard, ScoreColumn
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.people import Preferences
 from cuedid_game.texts import _, language
@@ -98,7 +99,7 @@ def _await_player(
             dialogue.choice(_("Play"), True, icon=Icon.PLAY),
             dialogue.choice(_("End the party"), False, icon=Icon.STOP),
         )
-        with station.presenter.showing(lambda view: _counting_down(view, progress())):
+        with station.presenter.showing(lambda view: counting_down(view, progress())):
             page = replace(_between_turns(scores, station.source.kind), choices=(*ways_on, *own))
             answer = yield from station.ask(page, until=lambda: has_changed() or progress() >= 1)
         if callable(answer):
@@ -115,13 +116,6 @@ def _between_turns(scores: PartyScores, kind: SourceKind) -> Page:
     if kind == SourceKind.POINTER:
         steps = [Notice(_("Move the mouse to hit the asteroids"), Guide.MOUSE)]
     return Page(_("Party"), steps=(*steps, Notice(_("The highest score wins"), Guide.STRIKE)))
-
-
-def _counting_down(view: View, progress: float) -> View:
-    if view.page is None or not view.page.choices:
-        return view
-    first, *others = view.page.choices
-    return replace(view, page=replace(view.page, choices=(replace(first, countdown=progress), *others)))
 
 
 def _ask_to_play_on(station: Station, scores: PartyScores) -> Script[bool]:

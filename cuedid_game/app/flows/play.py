@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from cuedid_game.app.dialogue import Options
+from cuedid_game.app.dialogue import Options, way_back
 from cuedid_game.app.flows.enrol import still_the_same
 from cuedid_game.app.live_round import ENDING_S, LiveRound
 from cuedid_game.app.loop import Script
@@ -160,7 +160,7 @@ class Turn:
             place = 1 + sum(other.points > own.points for other in others)
             text = _("You are number {place} of {total}.").format(place=place, total=len(others) + 1)
             page = Page(_("Best scores"), text, self.name_switch(), card=scoreboard([own, *others]))
-            if not (yield from station.ask(page, {(_("Back"), Icon.BACK): None})):
+            if not (yield from station.ask(page, way_back())):
                 return
             yield from self.switch_name()
 

@@ -24,7 +24,7 @@ from cuedid_game.app.flows.play import NOT_ME, Played, keep_score, play_rounds
 from cuedid_game.app.flows.preferences import my_data
 from cuedid_game.app.loop import Script
 from cuedid_game.app.presenter import leaders
-from cuedid_game.app.recordings import nobody_enrolled, tells_strangers
+from cuedid_game.app.recordings import nobody_enrolled
 from cuedid_game.app.station import Station
 from cuedid_game.app.view import Icon, Page
 from cuedid_game.errors import CuedIdError
@@ -99,8 +99,7 @@ def find_my_data(station: Station) -> Script[None]:
 def greet(station: Station, identified: Identified) -> Script[None]:
     """Tell the player the verdict on a page. Only their own "That's me" makes the session part of the gallery."""
     player, person_id = station.loop.player, identified.verdict.person
-    closed_set = not tells_strangers(identified.live.header.protocol.identification)
-    page = verdict_page(identified.verdict, identified.name, closed_set)
+    page = verdict_page(identified.verdict, identified.name, identified.closed_set)
     if person_id is None:
         yield from _offer_ways_in(station, page, identified)
         return
@@ -211,8 +210,7 @@ def _play_as(station: Station, person_id: str, opening: RoundScore | None = None
 
 def _is_checked(identified: Identified) -> bool:
     """A mouse, or a model that cannot tell a stranger, gives anyone a name. That must not open the person's data."""
-    header = identified.live.header
-    return header.source != SourceKind.POINTER and tells_strangers(header.protocol.identification)
+    return identified.live.header.source != SourceKind.POINTER and not identified.closed_set
 
 
 def _not_me(station: Station, identified: Identified) -> Script[None]:

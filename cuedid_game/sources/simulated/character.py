@@ -13,6 +13,7 @@ import numpy as np
 
 from cuedid_game.game.protocol import Posture
 from cuedid_game.skeleton import KINECT_V2, Joint
+from cuedid_game.skeleton.geometry import lengths
 
 # How much a habit varies, as a share of how much it varies between people.
 BETWEEN_DAYS = 0.25
@@ -101,7 +102,7 @@ def bend(span: np.ndarray, towards: np.ndarray, upper: float, lower: float) -> t
     """The two bones (..., 3) of a limb that covers as much of ``span`` as it can, with its joint out ``towards``."""
     along = _unit(span)
     out = _unit(towards - along * (towards * along).sum(axis=-1, keepdims=True))
-    length = _length(span).clip(abs(upper - lower) + 0.1 * upper, _STRAIGHTEST * (upper + lower))
+    length = lengths(span)[..., None].clip(abs(upper - lower) + 0.1 * upper, _STRAIGHTEST * (upper + lower))
     to_joint = (upper**2 - lower**2 + length**2) / (2 * length)
     first = along * to_joint + out * np.sqrt(upper**2 - to_joint**2)
     return first, along * length - first
@@ -159,12 +160,8 @@ def _place_legs(joints: np.ndarray, build: Build, postures: np.ndarray) -> None:
     joints[:, [Joint.FOOT_LEFT, Joint.FOOT_RIGHT]] = ankles + build.foot * feet
 
 
-def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-
-
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (_length(vectors) + 1e-12)
+    return vectors / (lengths(vectors)[..., None] + 1e-12)
 
 
 def _habit(typical: float, spread: float) -> Any:

@@ -182,8 +182,7 @@ class Responder:
         costs = efforts + rng.normal(0, _WHIM, len(_LIMBS))
         costs[2:] -= style.kicking
         costs[self.character.better_side :: 2] -= style.favouring
-        standing = self.mode.posture == Posture.STANDING
-        able = [self.mode.arms != Arms.RIGHT, self.mode.arms != Arms.LEFT, standing, standing]
+        able = [limb in self.mode.limbs for limb in _LIMBS]
         return int(np.where(able, costs, np.inf).argmin())
 
     def _movable(self) -> np.ndarray:

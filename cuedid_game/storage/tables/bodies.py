@@ -11,6 +11,7 @@ import pandas as pd
 
 from cuedid_game.errors import CuedIdError
 from cuedid_game.skeleton import Joint, Layout, Tracking
+from cuedid_game.skeleton.geometry import lengths
 from cuedid_game.storage.tables.formats import PICTURE
 from cuedid_game.storage.tables.options import LengthUnit, ReadOptions
 from cuedid_game.storage.tables.poses import Poses
@@ -131,14 +132,10 @@ def _mean(points: np.ndarray) -> np.ndarray:
         return np.nansum(points, axis=1) / np.isfinite(points).sum(axis=1)
 
 
-def _lengths(lines: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...x,...x->...", lines, lines))
-
-
 def _is_misshapen(joints: np.ndarray, layout: Layout) -> np.ndarray:
     parents, children = np.transpose(layout.bones)
-    is_long = _lengths(joints[:, parents] - joints[:, children]) > _LONGEST_M[children]
-    return is_long.any(axis=1) | (_lengths(joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE]) < SMALLEST_TRUNK_M)
+    is_long = lengths(joints[:, parents] - joints[:, children]) > _LONGEST_M[children]
+    return is_long.any(axis=1) | (lengths(joints[:, Joint.HEAD] - joints[:, Joint.SPINE_BASE]) < SMALLEST_TRUNK_M)
 
 
 def _in_blocks(measure: Callable[..., np.ndarray], joints: np.ndarray, *rows: np.ndarray) -> np.ndarray:
@@ -149,7 +146,7 @@ def _in_blocks(measure: Callable[..., np.ndarray], joints: np.ndarray, *rows: np
 
 def _is_jump(joints: np.ndarray, seconds: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Whether the whole body is suddenly somewhere else."""
-    moves = _in_blocks(lambda old, new: np.fmin.reduce(_lengths(new - old), axis=1), joints, before, after)
+    moves = _in_blocks(lambda old, new: np.fmin.reduce(lengths(new - old), axis=1), joints, before, after)
     return moves > JUMP_M + RUNNING_M_S * (seconds[after] - seconds[before])
 
 
