@@ -117,7 +117,7 @@ def on_stage(view: View, frame: Frame, mode: PlayMode) -> View:
     )
 
 
-def in_play(view: View, game: Game, title: str, best: int | None = None) -> View:
+def in_play(view: View, game: Game, title: str) -> View:
     """``view`` with a cued game's asteroid, tallies and notice."""
     score, header = game.score, game.header
     return replace(
@@ -127,7 +127,7 @@ def in_play(view: View, game: Game, title: str, best: int | None = None) -> View
         stance=game.stance or view.stance,
         flight=game.flight,
         last_trial=game.trials[-1] if game.trials else None,
-        hud=Hud(title, game.n_settled, game.director.total, score.points, score.streak, best, score.gained),
+        hud=Hud(title, game.n_settled, game.director.total, score.points, score.streak, score.gained),
         notice=notice_of(game),
     )
 

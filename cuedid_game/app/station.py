@@ -70,7 +70,7 @@ class Orders:
 
 
 class Station:
-    """A `Show` that runs one flow. Each of its parts owns its state, and flows change it only through their methods.
+    """A `Show` that runs one flow. Each part owns its state, but for plain settings such as the volume.
 
     ``ask``, ``do`` and ``think`` are the dialogue's and the loop's. ``stay`` numbers the players in the events.
     """

@@ -216,14 +216,13 @@ class Page:
 
 @dataclass(frozen=True)
 class Hud:
-    """A game's title and tallies. ``done`` of ``total`` cues are settled; ``best`` is the player's best score."""
+    """A game's title and tallies. ``done`` of ``total`` cues are settled."""
 
     title: str
     done: int
     total: int
     score: int
     streak: int
-    best: int | None = None
     gained: int = 0  # by the last trial
 
 

@@ -126,11 +126,6 @@ class PlayMode(Document):
     slow: bool = False
 
     @property
-    def label(self) -> str:
-        """The mode in words for the screen."""
-        return self.key
-
-    @property
     def key(self) -> str:
         """The mode's stored name, such as "seated, left arm"; empty for the usual game. Stores hold it: keep it so."""
         differences = {

@@ -65,7 +65,7 @@ def draw_hud(canvas: Canvas, hud: Hud, since_trial_s: float) -> None:
     if hud.total:
         _draw_progress(canvas, hud, FRect(_MARGIN, title.bottom + 12, width - 30, 20))
         canvas.text(_out_of(hud.done, hud.total), 42, MIST, topleft=(_MARGIN, title.bottom + 42))
-    line = _draw_points(canvas, hud.score - _uncounted(hud.gained, since_trial_s), hud.best)
+    line = _draw_points(canvas, hud.score - _uncounted(hud.gained, since_trial_s), best=None)
     if hud.streak >= 2:
         canvas.text(_in_a_row(hud.streak), 48, AMBER, width=width, bold=True, topright=line.bottomright)
 

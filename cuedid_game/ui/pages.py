@@ -20,7 +20,7 @@ _APPEARING_S = 0.3
 _CONFETTI = np.random.default_rng(3).random((70, 3)).tolist()
 
 
-def draw_backdrop(canvas: Canvas, menu: Menu, now_s: float) -> None:
+def draw_backdrop(canvas: Canvas, menu: Menu) -> None:
     """What goes behind the player."""
     if menu.page.mood == Mood.GREETING:
         _draw_fountain(canvas, menu.layout.stand, menu.age_s)

@@ -68,7 +68,7 @@ class Screen:
         if self._rush > 0.1:
             draw_rush(canvas, self._flown, self._rush)
         if self.menu:
-            pages.draw_backdrop(canvas, self.menu, now_s)
+            pages.draw_backdrop(canvas, self.menu)
         self._draw_figures()
         if self.menu:
             self._draw_page(self.menu)

@@ -83,7 +83,7 @@ def _menu(station: Station, connector: Connector) -> Script[Any]:
 
 def _toggle_panel(station: Station) -> Script[None]:
     station.presenter.is_panel_locked = not station.presenter.is_panel_locked
-    yield from ()
+    yield from ()  # The menu runs every choice as a flow.
 
 
 def _counts(station: Station) -> Script[None]:

@@ -1,1 +1,1 @@
-"""Tables in and out: skeleton recordings as other programs write them, and CSV for spreadsheets."""
+"""Reading skeleton recordings as other programs write them."""

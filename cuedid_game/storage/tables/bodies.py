@@ -74,14 +74,14 @@ def find_doubt(poses: Poses, rows: np.ndarray, options: ReadOptions) -> str | No
     """Why these poses are unlikely to be what they were read as, with the cure."""
     joints = sampled(poses, rows)
     x, y, z = np.nanmedian(joints, axis=(0, 1))
-    stance = _Stance.of(joints)
-    is_upside_down = (stance.up[:, 1] < -0.5).mean() > 0.5
+    bearing = _Bearing.of(joints)
+    is_upside_down = (bearing.up[:, 1] < -0.5).mean() > 0.5
     if is_upside_down and 0 < x < 1 and 0 < y < 1 and z < NEAREST_M:
         return PICTURE
     if _is_misshapen(joints, poses.tracker.layout).mean() > 0.5:
         return "its bones do not have a person's lengths. Give --unit, --joints, or a header that names each joint."
-    is_lying = (stance.up[:, 1] < 0.6).mean() > 0.9 and not is_upside_down
-    is_mirrored = (stance.handedness() < -0.5).mean() > 0.6
+    is_lying = (bearing.up[:, 1] < 0.6).mean() > 0.9 and not is_upside_down
+    is_mirrored = (bearing.handedness() < -0.5).mean() > 0.6
     # These axes are the default, so stating them can only mean that the body really was like that.
     if options.axes and np.array_equal(_as_matrix(options.axes), _as_matrix(poses.tracker.axes)):
         return None
@@ -91,7 +91,7 @@ def find_doubt(poses: Poses, rows: np.ndarray, options: ReadOptions) -> str | No
     every = [
         ",".join(map(str.__add__, s, order)) for order in permutations("xyz") for s in product(("", "-"), repeat=3)
     ]
-    axes = max(every, key=lambda axes: _Stance.of(joints @ used @ _as_matrix(axes).T).fit())
+    axes = max(every, key=lambda axes: _Bearing.of(joints @ used @ _as_matrix(axes).T).fit())
     up = axes.split(",")[1]
     if is_lying:
         fault = f"is not upright: it lies along {up[-1]} throughout, as if {up} is up"
@@ -102,7 +102,7 @@ def find_doubt(poses: Poses, rows: np.ndarray, options: ReadOptions) -> str | No
     return f"the body {fault}. Give --axes={axes} to bring it into camera space (x right, y up, z away)."
 
 
-class _Stance(NamedTuple):
+class _Bearing(NamedTuple):
     """For each pose, its directions up and to its right, its toes from its ankles, and its middle. NaN if unseen."""
 
     up: np.ndarray
@@ -111,7 +111,7 @@ class _Stance(NamedTuple):
     middle: np.ndarray
 
     @classmethod
-    def of(cls, joints: np.ndarray) -> "_Stance":
+    def of(cls, joints: np.ndarray) -> "_Bearing":
         up, right = _mean(joints[:, _UPPER]) - _mean(joints[:, _LOWER]), _mean(joints[:, _RIGHT] - joints[:, _LEFT])
         with np.errstate(invalid="ignore"):
             up, right = (line / np.linalg.norm(line, axis=1, keepdims=True) for line in (up, right))
