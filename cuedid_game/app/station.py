@@ -319,6 +319,7 @@ class Station:
     def _erase_expired(self) -> None:
         try:
             if days := self.study.expiry_days(self.store):
+                self.study.check_expiry(days)
                 expire(self.store, days)
         except CuedIdError as error:
             logging.getLogger(__name__).warning("Records that have expired could not be erased. %s", error)

@@ -225,6 +225,14 @@ class Study:
         """How long records last. The protocol's word comes before the operator's."""
         return self.protocol.expire_after_days or store.expiry_days()
 
+    def check_expiry(self, days: int) -> None:
+        """Refuse an operator's expiry that was chosen before the store had a study with a longer schedule."""
+        if days <= (last_day := self.protocol.schedule.last_day):
+            raise CuedIdError(
+                f"The operator's expiry of {days} days would erase a study that runs for {last_day}. "
+                "Give the protocol a longer expire_after_days."
+            )
+
     def prior(self, store: "Store") -> dict[str, float] | None:
         """The weights of the paper's prior by person id, from the attribute that the protocol names."""
         name = self.protocol.identification.prior

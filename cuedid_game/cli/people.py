@@ -214,8 +214,11 @@ def expire(
     from cuedid_game.storage import erasure
 
     store = open_store(data)
-    if not (days := days or read_study(protocol, store.folder).expiry_days(store)):
-        raise CuedIdError("Say after how long records expire, with --days or the protocol's expire_after_days.")
+    if days is None:
+        study = read_study(protocol, store.folder)
+        if not (days := study.expiry_days(store)):
+            raise CuedIdError("Say after how long records expire, with --days or the protocol's expire_after_days.")
+        study.check_expiry(days)
     if (due := erasure.find_expired(store, days)) and not yes:
         names = _listed([person.name for person in due.people]) or "nobody"
         ask_first(f"Forget {names}, and erase {counted(len(due.sessions), 'old session')}? This cannot be undone.")

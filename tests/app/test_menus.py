@@ -215,6 +215,17 @@ def test_the_volume_is_kept_and_an_expiry_asks_before_it_erases(home):
         assert visitor.until(lambda view: view.arcade).volume == 0.25
 
 
+def test_an_earlier_expiry_of_the_operators_does_not_erase_a_study_between_its_visits(home, caplog):
+    store = Store(home)
+    ada = store.people.get("Ada")
+    store.people.adopt(replace(ada, id="0" * 32, name="Old", added=ada.added - timedelta(20)))
+    store.set_expiry_days(7)
+    with visiting(home, schedule={"days": [30]}):
+        assert store.people.find("Old") and "would erase a study" in caplog.text
+    with visiting(home):
+        assert not store.people.find("Old")
+
+
 def test_the_operators_language_meets_every_player(tmp_path):
     with speaking(), visiting(tmp_path) as visitor:
         sign_in(visitor)

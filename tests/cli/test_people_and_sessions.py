@@ -190,3 +190,10 @@ def test_expiry_needs_a_number_of_days_and_asks_first(store):
     with pytest.raises(CuedIdError, match="--yes"):
         run(store, "people", "expire", typed="n\n")
     assert "Bob is forgotten" in run(store, "people", "expire", "--yes")
+
+
+def test_the_operators_expiry_is_refused_if_it_is_shorter_than_the_study(store):
+    store.set_expiry_days(7)
+    (store.folder / "protocol.toml").write_text("[schedule]\ndays = [30]")
+    with pytest.raises(CuedIdError, match="would erase a study"):
+        run(store, "people", "expire", "--yes")
