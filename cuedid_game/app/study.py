@@ -17,7 +17,7 @@ from cuedid_game.game.directors import make_plan, teaching_plan
 from cuedid_game.game.protocol import EnrolmentSettings, PlayMode, Protocol
 from cuedid_game.game.records import Camera, Header, Purpose
 from cuedid_game.game.rules import cues_for_mode
-from cuedid_game.paths import ASSETS
+from cuedid_game.paths import ASSETS, PROTOCOL_FILE, read_toml_text
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import SourceKind
 from cuedid_game.storage.database import private_file
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from cuedid_game.storage.store import Store
 
 STANDARD_CUES = ASSETS / "cues.toml"
-PROTOCOL_FILE = "protocol.toml"
 
 
 @dataclass(frozen=True)
@@ -307,7 +306,7 @@ def read_study(path: Path | None = None, folder: Path | None = None, method: str
     """
     if path is None and folder and (folder / PROTOCOL_FILE).exists():
         path = folder / PROTOCOL_FILE
-    protocol = Protocol() if path is None else Protocol.from_toml(_read(path), str(path))
+    protocol = Protocol() if path is None else Protocol.from_toml(read_toml_text(path), str(path))
     if method is not None:
         protocol = protocol.with_method(method)
     beside = Path() if path is None else path.parent
@@ -331,15 +330,4 @@ def save_protocol(protocol: Protocol, path: Path, beside: Path) -> None:
 
 def read_cues(path: Path | None = None) -> CueSet:
     path = path or STANDARD_CUES
-    return CueSet.from_toml(_read(path), str(path))
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise CuedIdError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except ValueError as error:
-        raise CuedIdError(f"{str(path)!r} cannot be the name of a file.") from error
-    except OSError as error:
-        raise CuedIdError(f"Cannot read {path}: {error.strerror}.") from error
+    return CueSet.from_toml(read_toml_text(path), str(path))

@@ -70,7 +70,8 @@ def rehearse(
 ) -> None:
     """Let simulated people play every visit of a protocol, to try out its design and its report."""
     from cuedid_game.app import simulation
-    from cuedid_game.app.study import PROTOCOL_FILE, read_study, save_protocol
+    from cuedid_game.app.study import read_study, save_protocol
+    from cuedid_game.paths import PROTOCOL_FILE
 
     study, counts = read_study(file, method=method), {}
     with open_store(data) as store:

@@ -99,7 +99,7 @@ class Clip:
 
     def between(self, start_s: float, end_s: float) -> "Clip":
         """The frames from ``start_s`` to ``end_s``, both included, without the hit."""
-        part = slice(np.searchsorted(self.times, start_s), np.searchsorted(self.times, end_s, side="right"))
+        part = rows_between(self.times, start_s, end_s)
         return Clip(self.joints[part], self.times[part], self.layout, self.states[part], self.floor, mode=self.mode)
 
 
@@ -127,6 +127,11 @@ class LabelledClips:
             name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)
         }
         return replace(self, clips=[self.clips[row] for row in chosen], **labels)
+
+
+def rows_between(times: np.ndarray, start_s: float, end_s: float) -> slice:
+    """The frames from ``start_s`` to ``end_s``, both included."""
+    return slice(np.searchsorted(times, start_s), np.searchsorted(times, end_s, side="right"))
 
 
 def _as_numbers(values: ArrayLike, what: str, copy: bool = True) -> np.ndarray:

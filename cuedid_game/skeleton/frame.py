@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from cuedid_game.errors import CuedIdError
-from cuedid_game.skeleton.clip import Clip, Hit
+from cuedid_game.skeleton.clip import Clip, Hit, rows_between
 from cuedid_game.skeleton.geometry import Floor
 from cuedid_game.skeleton.joints import KINECT_V2, LAYOUTS, Joint, Tracking
 
@@ -157,7 +157,7 @@ class Track:
 
     def clip(self, start_s: float = -np.inf, end_s: float = np.inf, hit: Hit | None = None, mode: str = "") -> Clip:
         """The frames from ``start_s`` to ``end_s``, both included, with the first floor plane found among them."""
-        part = slice(np.searchsorted(self.times, start_s), np.searchsorted(self.times, end_s, side="right"))
+        part = rows_between(self.times, start_s, end_s)
         floors = self.floors[part]
         floor = next(iter(floors[~np.isnan(floors[:, 0])]), None)
         return Clip(self.joints[part], self.times[part], self.layout, self.states[part], floor, hit, mode)

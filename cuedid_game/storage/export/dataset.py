@@ -12,6 +12,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.game.records import Purpose, Result, Session, Trial
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import KINECT_V2, Track, project
+from cuedid_game.skeleton.clip import rows_between
 from cuedid_game.skeleton.geometry import levelling
 from cuedid_game.storage.database import DamageError
 from cuedid_game.storage.export.dictionary import SETTINGS, Frames, Row
@@ -250,7 +251,7 @@ def _trial_row(session: Session, trial: Trial) -> Row:
 def _trial_frames(session: Session, trial: Trial) -> Frames:
     """Poses and asteroid as the rules matched them: a frame meets the asteroid of one latency earlier."""
     track = session.track
-    part = slice(np.searchsorted(track.times, trial.start_s), np.searchsorted(track.times, trial.end_s, side="right"))
+    part = rows_between(track.times, trial.start_s, trial.end_s)
     times = track.times[part]
     poses = np.full((len(times), KINECT_V2.n_joints, 3), np.nan)
     states = np.zeros(poses.shape[:2], np.uint8)
