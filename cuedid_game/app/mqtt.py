@@ -108,7 +108,7 @@ class MqttSink:
             from paho.mqtt.client import Client
             from paho.mqtt.enums import CallbackAPIVersion
         except ImportError as error:
-            raise CuedIdError("--mqtt needs paho-mqtt. Install it with: pip install 'cuedid-game[mqtt]'") from error
+            raise CuedIdError('--mqtt needs its extra. In the folder of CuedId, run: pip install ".[mqtt]"') from error
         self._broker, self._may_name, self._tell = broker, may_name, tell
         self._status = f"{broker.topic}/status"
         self._waiting: SimpleQueue[tuple[float, Event] | None] = SimpleQueue()

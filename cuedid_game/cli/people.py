@@ -153,7 +153,7 @@ def set_attributes(
 def prefer(
     who: Who,
     scoreboard: Annotated[bool | None, typer.Option(help="Whether their name may be on a scoreboard.")] = None,
-    programs: Annotated[bool | None, typer.Option(help="Whether their name may be sent to other programs.")] = None,
+    announce: Annotated[bool | None, typer.Option(help="Whether their name may be sent to other programs.")] = None,
     language: Annotated[str | None, option("--language", "CODE", "The language of their screens.")] = None,
     data: DataOption = None,
     as_json: JsonOption = False,
@@ -165,7 +165,7 @@ def prefer(
         raise CuedIdError(f"There are no screen texts in {language!r}. Use {', '.join(languages())}.")
     store = open_store(data)
     person = store.people.get(who)
-    choices = {"on_scoreboard": scoreboard, "named_to_programs": programs, "language": language}
+    choices = {"on_scoreboard": scoreboard, "named_to_programs": announce, "language": language}
     if changes := {field: choice for field, choice in choices.items() if choice is not None}:
         store.people.set_preferences(person.id, **changes)
     chosen = store.people.preferences(person.id)

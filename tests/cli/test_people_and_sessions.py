@@ -175,8 +175,8 @@ def test_the_list_says_who_is_due(store):
 
 
 def test_a_choice_changes_only_what_it_names(store):
-    run(store, "people", "prefer", "Ada", "--scoreboard", "--programs")
-    chosen = ask(store, "people", "prefer", "Ada", "--no-programs")["preferences"]
+    run(store, "people", "prefer", "Ada", "--scoreboard", "--announce")
+    chosen = ask(store, "people", "prefer", "Ada", "--no-announce")["preferences"]
     assert (chosen["on_scoreboard"], chosen["named_to_programs"]) == (True, False)
 
 
