@@ -24,6 +24,7 @@ from cuedid_game.game.records import Flaw, Purpose, Result
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.skeleton import Clip, Hit, Limb, SourceKind
 from cuedid_game.storage.database import DamageError
+from cuedid_game.storage.export.dataset import ARCHIVE_FILE
 from cuedid_game.storage.export.dictionary import ARCHIVED_TABLES, TABLES
 from cuedid_game.storage.export.outputs import JOINT_NAMES
 from cuedid_game.storage.export.pseudonyms import Pseudonyms
@@ -33,7 +34,6 @@ from cuedid_game.storage.tables.options import ReadOptions
 from cuedid_game.storage.tables.reader import read_recording
 
 EPOCH = date(1970, 1, 1)
-ARCHIVE = "dataset.npz"
 SESSION_LABELS = ("date", "purpose", "mode", "condition", "scheduled_day")
 
 Row = dict[str, Any]
@@ -68,7 +68,7 @@ def read_data(
     if isinstance(data, Store):
         return read_store(data, source, pseudonyms=pseudonyms, progress=progress)
     if isinstance(data, Path):
-        if data.suffix == ".npz" or (data / "trials.csv").is_file() or (data / ARCHIVE).is_file():
+        if data.suffix == ".npz" or (data / "trials.csv").is_file() or (data / ARCHIVE_FILE).is_file():
             return read_export(data, source, pseudonyms=pseudonyms)
         data = read_table(data, reading) if data.is_file() else read_dataset(data, progress=progress)
     if not pseudonyms:
@@ -155,7 +155,9 @@ def _design(protocol: Protocol, pseudonyms: bool) -> str:
 def read_export(path: Path, source: str | None = None, *, pseudonyms: bool = False) -> Dataset:
     """What `cuedid export` wrote: its folder, or the archive alone."""
     try:
-        tables, frames = _read_archive(path) if path.is_file() or (path / ARCHIVE).is_file() else _read_csv_files(path)
+        tables, frames = (
+            _read_archive(path) if path.is_file() or (path / ARCHIVE_FILE).is_file() else _read_csv_files(path)
+        )
         people, sessions, trials = (tables[name] for name in ("people", "sessions", "trials"))
         by_session = dict(list(trials[trials.n_frames > 0].groupby("session")))
         sessions["n_responses"] = sessions.session.map(trials.groupby("session").usable.sum()).fillna(0)
@@ -182,7 +184,7 @@ def read_export(path: Path, source: str | None = None, *, pseudonyms: bool = Fal
 
 
 def _read_archive(path: Path) -> tuple[dict[str, pd.DataFrame], dict[str, np.ndarray]]:
-    with np.load(path if path.is_file() else path / ARCHIVE) as archive:
+    with np.load(path if path.is_file() else path / ARCHIVE_FILE) as archive:
         tables = {
             table: pd.DataFrame({name: archive[key] for name in TABLES[table] if (key := f"{table}_{name}") in archive})
             for table in ARCHIVED_TABLES

@@ -59,7 +59,7 @@ Rocs = dict[tuple[str, str], list[tuple[np.ndarray, np.ndarray]]]
 
 
 @dataclass(frozen=True)
-class Population:
+class StandIn:
     """``n_real`` of a data set's people enrol, with ``n_virtual`` blends of them. The others play as strangers."""
 
     dataset: Dataset
@@ -82,7 +82,7 @@ def interactive(inputs: Inputs) -> Measurement:
     ]
     figures = {}
     if inputs.has(MSRC12):
-        everyone = Population(inputs.dataset(MSRC12), len(set(inputs.dataset(MSRC12).people)))
+        everyone = StandIn(inputs.dataset(MSRC12), len(set(inputs.dataset(MSRC12).people)))
         figures[everyone.label] = found = _measure(inputs, everyone, IN_FIGURE_10)
         published = [MSRC12, "Published", "Information gain", "", f"{PUBLISHED_PROBABILITY:.0%}", "", "", "", ""]
         figure = partial(_draw_curves, found, everyone.label, marks_published=True)
@@ -123,7 +123,7 @@ def open_set(inputs: Inputs) -> Measurement:
     return Measurement([*blocks, *plots], {"rows": figures})
 
 
-def stand_ins(inputs: Inputs) -> list[Population]:
+def stand_ins(inputs: Inputs) -> list[StandIn]:
     """For each data set, its own people and then the same grown towards 170."""
     datasets = [inputs.returning_players] if inputs.returning_players else []
     if inputs.has(MSRC12) or not datasets:
@@ -131,13 +131,13 @@ def stand_ins(inputs: Inputs) -> list[Population]:
     return [crowd for dataset in datasets for crowd in _crowds(dataset)]
 
 
-def _crowds(dataset: Dataset) -> list[Population]:
+def _crowds(dataset: Dataset) -> list[StandIn]:
     n_real = min(PAPER_PEOPLE, int(ENROLLED_SHARE * len(set(dataset.people))))
     n_virtual = min(PAPER_CROWD - n_real, comb(n_real, 2))
-    return [Population(dataset, n_real, n_added) for n_added in (0, n_virtual)]
+    return [StandIn(dataset, n_real, n_added) for n_added in (0, n_virtual)]
 
 
-def gather(crowd: Population, seed: int) -> tuple[Dataset, Split]:
+def gather(crowd: StandIn, seed: int) -> tuple[Dataset, Split]:
     """The crowd's clips, and their split. No probe is blended into the gallery, and no stranger into anyone."""
     dataset, random = crowd.dataset, np.random.default_rng(seed)
     split = hold_out_strangers(dataset, paper_split(dataset, seed), crowd.n_real, seed)
@@ -156,7 +156,7 @@ def gather(crowd: Population, seed: int) -> tuple[Dataset, Split]:
     return Dataset.of(dataset.name, enrolled + probed), Split(rows[: len(enrolled)], rows[len(enrolled) :])
 
 
-def _play(inputs: Inputs, crowd: Population, names: Sequence[str]) -> dict[tuple[str, str], pd.DataFrame]:
+def _play(inputs: Inputs, crowd: StandIn, names: Sequence[str]) -> dict[tuple[str, str], pd.DataFrame]:
     """The games of each method and strategy. Those that an earlier figure played are not played again."""
     known = inputs.shared.setdefault(crowd, {})
     if new := {name: METHODS[name] for name in names if name not in known}:
@@ -175,7 +175,7 @@ def _play(inputs: Inputs, crowd: Population, names: Sequence[str]) -> dict[tuple
     return {(name, str(each)): games for name in names for each, games in known[name].games.groupby("strategy")}
 
 
-def _measure(inputs: Inputs, crowd: Population, names: Sequence[str]) -> Curves:
+def _measure(inputs: Inputs, crowd: StandIn, names: Sequence[str]) -> Curves:
     found: Curves = {name: {} for name in names}
     for (name, strategy), games in _play(inputs, crowd, names).items():
         enrolled = games[~games.is_stranger]
@@ -183,7 +183,7 @@ def _measure(inputs: Inputs, crowd: Population, names: Sequence[str]) -> Curves:
     return found
 
 
-def _rows(crowd: Population, found: Curves) -> list[list]:
+def _rows(crowd: StandIn, found: Curves) -> list[list]:
     return [
         [
             crowd.label,

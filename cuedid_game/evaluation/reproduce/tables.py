@@ -61,7 +61,7 @@ TABLE_6_QUOTED = {
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TableRow:
     """One row of a table. ``published`` is in percent, as printed. A row that ``is_quoted`` has no code here."""
 
     dataset: str
@@ -74,24 +74,24 @@ class Comparison:
 
 def scenarios(inputs: Inputs) -> Measurement:
     with_bones = [
-        Comparison(dataset, scenario, method, figures[column])
+        TableRow(dataset, scenario, method, figures[column])
         for dataset, by_method in TABLE_2.items()
         for column, scenario in enumerate(SCENARIOS)
         for method, figures in by_method.items()
     ]
-    with_bones.append(Comparison(BODYLOGIN, LOGIN, methods.PYRAMID_LDA, 95.7))
+    with_bones.append(TableRow(BODYLOGIN, LOGIN, methods.PYRAMID_LDA, 95.7))
     motion_only = [
-        Comparison(MSRC12, scenario, method)
+        TableRow(MSRC12, scenario, method)
         for scenario in SCENARIOS
         for method in (methods.PYRAMID_MOTION, methods.OURS_MOTION)
     ]
     rows = _measure(inputs, with_bones + motion_only)
     with_bones, motion_only = rows[: len(with_bones)], rows[len(with_bones) :]
-    cuedid = [Comparison("CuedId", "Interactive", *figure) for figure in TABLE_2_ON_CUEDID.items()]
+    cuedid = [TableRow("CuedId", "Interactive", *figure) for figure in TABLE_2_ON_CUEDID.items()]
     if store := inputs.returning_players:
         measured = _accuracies(inputs, store, [*TABLE_2_ON_CUEDID, methods.OURS_MOTION], LOGIN)
         label = f"{store.name}: {len(set(store.people))} {store.origin}"
-        cuedid += [Comparison(label, "Interactive", method, measured=each) for method, each in measured.items()]
+        cuedid += [TableRow(label, "Interactive", method, measured=each) for method, each in measured.items()]
     blocks: list[Block] = [
         "One response names one of the enrolled. Login is told the action; Smart home is not. Four instances of each "
         "person and action enrol on MSRC-12, and one on the two small sets. From a store, half of them enrol, up to "
@@ -110,10 +110,10 @@ def scenarios(inputs: Inputs) -> Measurement:
 def baselines(inputs: Inputs) -> Measurement:
     rows = []
     for column, name in enumerate((MSRC12, ACTION3D, UTKINECT, UCFKINECT)):
-        rows += [Comparison(name, SMART_HOME, method, figures[column]) for method, figures in TABLES_3_AND_4.items()]
+        rows += [TableRow(name, SMART_HOME, method, figures[column]) for method, figures in TABLES_3_AND_4.items()]
         rows += [
-            Comparison(name, SMART_HOME, *TABLES_3_AND_4_PAPER[column]),
-            Comparison(name, SMART_HOME, methods.OURS),
+            TableRow(name, SMART_HOME, *TABLES_3_AND_4_PAPER[column]),
+            TableRow(name, SMART_HOME, methods.OURS),
         ]
     rows = _measure(inputs, rows)
     blocks: list[Block] = [
@@ -125,17 +125,17 @@ def baselines(inputs: Inputs) -> Measurement:
 
 
 def variants(inputs: Inputs) -> Measurement:
-    rows = _measure(inputs, [Comparison(MSRC12, SMART_HOME, *figure) for figure in TABLE_5.items()])
+    rows = _measure(inputs, [TableRow(MSRC12, SMART_HOME, *figure) for figure in TABLE_5.items()])
     return Measurement([_table("Table V: 60 poses, bone lengths kept", rows)], {"rows": rows})
 
 
 def cross_view(inputs: Inputs) -> Measurement:
     rows = [
-        Comparison(NTU, scenario, *figure)
+        TableRow(NTU, scenario, *figure)
         for scenario, published in ((LOGIN, 50.92), (SMART_HOME, 41.37))
         for figure in ((methods.TURNED, published), (methods.OURS, None))
     ]
-    rows = _measure(inputs, rows + [Comparison(NTU, SMART_HOME, *figure) for figure in TABLE_6_QUOTED.items()])
+    rows = _measure(inputs, rows + [TableRow(NTU, SMART_HOME, *figure) for figure in TABLE_6_QUOTED.items()])
     blocks: list[Block] = [
         "Cameras 2 and 3 enrol, and camera 1 probes. The paper recognised the action with an IndRNN here; this run "
         "uses the JP-SVM, as on the other data sets.",
@@ -144,7 +144,7 @@ def cross_view(inputs: Inputs) -> Measurement:
     return Measurement(blocks, {"rows": rows})
 
 
-def _measure(inputs: Inputs, rows: Sequence[Comparison]) -> list[Comparison]:
+def _measure(inputs: Inputs, rows: Sequence[TableRow]) -> list[TableRow]:
     """``rows`` with the accuracy of each method that has code here, on each data set that is at hand."""
     measured = {}
     for case in dict.fromkeys((row.dataset, row.scenario) for row in rows if inputs.has(row.dataset)):
@@ -172,12 +172,12 @@ def _accuracies(inputs: Inputs, dataset: Dataset, names: Sequence[str], scenario
     return {name: known[name] for name in names}
 
 
-def _table(caption: str, comparisons: Sequence[Comparison]) -> Table:
+def _table(caption: str, comparisons: Sequence[TableRow]) -> Table:
     columns = ["Data set", "Scenario", "Method", "Published", "Measured (95% interval)", "Right / probes"]
     return Table(caption, columns, [_cells(comparison) for comparison in comparisons], n_labels=3)
 
 
-def _cells(row: Comparison) -> list[str]:
+def _cells(row: TableRow) -> list[str]:
     cells = [row.dataset, row.scenario, row.method, "" if row.published is None else f"{row.published:g}%"]
     if row.measured is None:
         return [*cells, "quoted only" if row.is_quoted else "not run", ""]

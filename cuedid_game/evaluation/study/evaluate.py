@@ -26,6 +26,7 @@ from cuedid_game.evaluation.study.methods import Arm, are_mixed, arms_of, listed
 from cuedid_game.evaluation.study.sections import file_stems, sections
 from cuedid_game.evaluation.study.summary import Groups, Live, Summary
 from cuedid_game.game.protocol import Protocol
+from cuedid_game.paths import PROTOCOL_FILE, read_toml_text
 from cuedid_game.recognition.changes import parse_change
 from cuedid_game.recognition.verdict import STRANGER
 from cuedid_game.storage.export.outputs import write_csv
@@ -243,10 +244,10 @@ def evaluate(
 
 
 def _read_protocol(given: Path | str | None, store: Store | None) -> Protocol | None:
-    path = Path(given).expanduser() if given else store and store.folder / "protocol.toml"
+    path = Path(given).expanduser() if given else store and store.folder / PROTOCOL_FILE
     if given and not Path(given).expanduser().is_file():
         raise CuedIdError(f"There is no protocol file {given}.")
-    return Protocol.from_toml(path.read_text("utf-8-sig", "replace"), str(path)) if path and path.is_file() else None
+    return Protocol.from_toml(read_toml_text(path), str(path)) if path and path.is_file() else None
 
 
 def _run(

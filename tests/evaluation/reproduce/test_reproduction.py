@@ -12,7 +12,7 @@ from cuedid_game.evaluation.datasets.dataset import Dataset, Instance
 from cuedid_game.evaluation.datasets.public import MSRC12, NTU
 from cuedid_game.evaluation.reproduce.classifiers import joint_covariances
 from cuedid_game.evaluation.reproduce.inputs import Inputs, enrolled_per_cue
-from cuedid_game.evaluation.reproduce.interactive import Population, gather
+from cuedid_game.evaluation.reproduce.interactive import StandIn, gather
 from cuedid_game.evaluation.reproduce.reproduction import EXPERIMENTS, reproduce, run_experiments
 from cuedid_game.skeleton import Limb
 from tests.recognition.paper.gestures import swing
@@ -100,7 +100,7 @@ def test_no_probe_or_stranger_is_blended_into_the_gallery(gestures, monkeypatch)
         return child
 
     monkeypatch.setattr("cuedid_game.recognition.paper.virtual.blend", blend)
-    crowd, split = gather(Population(gestures, n_real=3, n_virtual=2), seed=0)
+    crowd, split = gather(StandIn(gestures, n_real=3, n_virtual=2), seed=0)
     gallery, probes = crowd.take(split.enrolled), crowd.take(split.probes)
     owner = dict(zip(gestures.clips, gestures.people, strict=True))
     assert sum(person.startswith("virtual") for person in set(gallery.people)) == 2
