@@ -13,6 +13,11 @@ import numpy as np
 from cuedid_game.paths import ASSETS
 
 FILE = ASSETS / "calibration.npz"
+LIKENESSES = [0, 2]
+"""The places of the likenesses of style and of habit among the scores."""
+SURE = 7.0
+"""Too few strangers reach this log ratio for the fit to rise much above it. The excess counts twice, or nobody
+could be named in a gallery of hundreds."""
 
 
 class Population(NamedTuple):
@@ -56,15 +61,20 @@ class Network(NamedTuple):
     offset: np.ndarray
     doubt_weights: np.ndarray
     doubt_offset: np.ndarray
-    ranking: np.ndarray
+    sureness: np.ndarray
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         standard = self.standardise(scores)
-        return np.logaddexp(self.match(standard)[0], self.log_doubt(standard))
+        match = self.match(standard)[0]
+        return np.logaddexp(match + np.maximum(match - SURE, 0), self.log_doubt(standard))
 
     def rank(self, scores: np.ndarray) -> np.ndarray:
-        """Where the only question is which of the enrolled it is, a straight line answers best."""
-        return self.standardise(scores)[..., : len(self.ranking)] @ self.ranking
+        """Where the only question is which of the enrolled it is, the likeness of style plus that of habit answers it.
+
+        How sure that is depends on all the scores, such as how well the gallery's people stand apart.
+        """
+        sureness = self.standardise(scores).mean(axis=-2, keepdims=True) @ self.sureness[1:] + self.sureness[0]
+        return scores[..., LIKENESSES].sum(axis=-1) * np.exp(sureness)
 
     def standardise(self, scores: np.ndarray) -> np.ndarray:
         return (np.minimum(np.maximum(scores, self.limits[0]), self.limits[1]) - self.means) / self.deviations

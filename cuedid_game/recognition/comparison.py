@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuedid_game.recognition.features import FILTER, N_SETUP, SETUP_UNITS, SITTING, VIEWPOINT, Group, dot, zero_unseen
-from cuedid_game.recognition.templates import Templates, View
+from cuedid_game.recognition.templates import SWING_NOISE, Sight, Templates
 
 N_CANDIDATES = 4
 """The people most like the player, who are compared in full."""
@@ -17,12 +17,14 @@ FALL = 10.0
 """How fast the log ratio of anyone else falls with their likeness, from that of the last candidate."""
 LEAST_SEEN = 0.25
 """A comparison of a smaller share of the features is no evidence."""
-SWING_NOISE = 0.15
-"""The share of a signal's swing in a response by which its summaries are uncertain. Still limbs tell the most."""
 DRIFTS = (0.1, 1.0)
 """The two hypotheses on the visit, as shares of the population's drift: much as before, and changed."""
 STRANGER_SPREAD = 5.0
 """A stranger's variance about a person's template, in that of people about their mean. Two is the least it can be."""
+LOOK_ALIKE = 0.6
+"""Of two styles within this share of `ONE_PERSON`, which scores higher is mostly luck."""
+TELLING = 15.0
+"""From the mean fit of a response's features to a log likelihood: about so many of them are independent."""
 TAILS = 8.0
 """The degrees of freedom of Student's t, so that one mistracked limb cannot decide."""
 N_CONDITIONS, N_OF_VIEWPOINT = 9, 3
@@ -33,7 +35,7 @@ class Readings(NamedTuple):
     """Responses as the templates see them. An entry may be the mean of ``counts`` responses in one context.
 
     ``offsets`` are values less their context's centre, and ``weighed`` are the codes after `Reference.weigh`.
-    ``views`` (..., views) are shares, and ``familiar`` is 0 where the context only stands in for one never enrolled.
+    ``sights`` (..., sights) are shares, and ``familiar`` is 0 where the context only stands in for one never enrolled.
     """
 
     contexts: np.ndarray
@@ -42,7 +44,7 @@ class Readings(NamedTuple):
     swings: np.ndarray
     codes: np.ndarray
     weighed: np.ndarray
-    views: np.ndarray
+    sights: np.ndarray
     familiar: np.ndarray
 
     @classmethod
@@ -60,15 +62,15 @@ class Readings(NamedTuple):
         features = offsets[:, :-N_SETUP]
         lacks_legs = 2 * (np.isnan(features) & reference.needs_legs).sum(axis=1) > reference.needs_legs.sum()
         features[lacks_legs[:, None] & reference.needs_legs] = np.nan
-        views = np.where(lacks_legs, View.UPPER_BODY, View.WHOLE)
+        sights = np.where(lacks_legs, Sight.UPPER_BODY, Sight.WHOLE)
         if build_only:
-            features[:, reference.groups < Group.PROPORTIONS], views[:] = np.nan, View.BUILD
+            features[:, reference.groups < Group.PROPORTIONS], sights[:] = np.nan, Sight.BUILD
         codes = zero_unseen(reference.encode(features, contexts))
         weighed = np.empty_like(codes)
-        for view in set(views.tolist()):
-            weighed[views == view] = reference.weigh(codes[views == view], view)
+        for sight in set(sights.tolist()):
+            weighed[sights == sight] = reference.weigh(codes[sights == sight], sight)
         swings = reference.features.swings(rows).take(reference.columns[:-N_SETUP], axis=1)
-        shares, ones = np.eye(len(View), dtype=np.float32)[views], np.ones(len(rows), np.float32)
+        shares, ones = np.eye(len(Sight), dtype=np.float32)[sights], np.ones(len(rows), np.float32)
         return cls(contexts, ones, offsets, swings, codes, weighed, shares, familiar * ones)
 
     def at(self, places: Any) -> "Readings":
@@ -84,17 +86,29 @@ class Readings(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """``likeness`` is of everyone, and the ``scores`` (games, candidates, scores) and ``seen`` of the candidates."""
+    """``likeness`` is of everyone, and the rest of the candidates.
+
+    ``seen`` is the share of the features that was compared. ``against`` is the log ratio by which responses fitted
+    a candidate worse than their look-alike, on cues that tell the two apart. Any further lead over a look-alike is
+    luck, by their ``sameness`` (games, candidates, candidates), and is given to the look-alike too.
+    """
 
     likeness: np.ndarray
     candidates: np.ndarray
     scores: np.ndarray
     seen: np.ndarray
+    sameness: np.ndarray
+    against: np.ndarray
 
     def extend(self, weigh: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """(games, people) the log likelihoods that ``weigh`` gives the candidates' scores, extended to everyone."""
         games = np.arange(len(self.likeness))[:, None]
-        theirs = np.where(self.seen < LEAST_SEEN, 0, weigh(self.scores))
+        theirs = weigh(self.scores)
+        theirs = np.maximum(theirs - self.against, np.minimum(theirs, 0))  # It makes nobody a stranger.
+        shown = np.maximum(self.against[..., None] - self.against[:, None], 0)
+        luck = np.maximum(theirs[:, None] - theirs[..., None] - shown, 0)
+        theirs = theirs + (self.sameness * luck).max(axis=2)
+        theirs = np.where(self.seen < LEAST_SEEN, 0, theirs)
         below = self.likeness - self.likeness[games, self.candidates].min(axis=1, keepdims=True)
         log_ratios = theirs.min(axis=1, keepdims=True) + FALL * below.astype(float)
         log_ratios[games, self.candidates] = theirs
@@ -110,8 +124,8 @@ def compare(templates: Templates, readings: Readings) -> Comparison:
     reference = templates.reference
     worth = reference.features.worth(readings.counts)
     shares = (worth / worth.sum(axis=1, keepdims=True))[:, None]
-    codes, weighed, views = ((shares @ part)[:, 0] for part in (readings.codes, readings.weighed, readings.views))
-    products, energies = weighed @ templates.codes.T, views @ templates.energies + 1e-3
+    codes, weighed, sights = ((shares @ part)[:, 0] for part in (readings.codes, readings.weighed, readings.sights))
+    products, energies = weighed @ templates.codes.T, sights @ templates.energies + 1e-3
     likeness = products / energies
     n_candidates, games = min(N_CANDIDATES, likeness.shape[1]), np.arange(len(likeness))[:, None]
     candidates = np.argpartition(-likeness, n_candidates - 1, axis=1)[:, :n_candidates]
@@ -124,16 +138,17 @@ def compare(templates: Templates, readings: Readings) -> Comparison:
     expected = templates.styles[candidates][:, :, None] + templates.habits[cells]
     departures = readings.offsets[:, None] - expected
     nearness, n_seen, fit, setup = _nearness(templates, readings, departures, candidates, worth, met)
-    seen = n_seen / (views @ reference.n_wanted[:, None])
+    seen = n_seen / (sights @ reference.n_wanted[:, None])
 
-    own, n_codes = dot(codes, weighed)[:, None] + 1e-3, 2 * views @ reference.view_sizes[:, None] + 1
-    has_company = company > 0
+    own, n_codes = dot(codes, weighed)[:, None] + 1e-3, 2 * sights @ reference.sight_sizes[:, None] + 1
+    has_company, leads = company > 0, _lead(fit)
     scores = [
         like * has_company,
         products / np.sqrt(own * energies) * has_company,
-        _lead(like),
-        np.arcsinh(4 * _lead(fit)),
         _habit_likeness(templates, readings, expected, candidates, shares * met),
+        _lead(like),
+        np.arcsinh(4 * leads.sum(axis=2)),
+        leads.min(axis=2),
         np.log(np.maximum(own - 2 * products + energies, 1e-3) / n_codes),
         np.log(energies / n_codes + 1e-3) * has_company,
         np.log(np.maximum(dot(dot(readings.codes, readings.weighed)[:, None], shares) - own, 0) / n_codes + 0.02),
@@ -146,7 +161,14 @@ def compare(templates: Templates, readings: Readings) -> Comparison:
         np.float32(reference.features.name == "walk"),
         *setup,
     ]
-    return Comparison(likeness, candidates, np.stack(np.broadcast_arrays(*scores), axis=-1, dtype=np.float32), seen)
+    styles, telling = templates.differences(candidates)
+    telling, sameness = telling[readings.contexts, games], ((1 - styles) / (1 - LOOK_ALIKE)).clip(0, 0.9)
+    fit = fit.swapaxes(1, 2)
+    against = TELLING * (telling * np.maximum(fit[:, :, None] - fit[..., None], 0)).sum(axis=1).max(axis=2)
+    stacked = np.empty((*candidates.shape, len(scores)), np.float32)
+    for place, score in enumerate(scores):
+        stacked[..., place] = score
+    return Comparison(likeness, candidates, stacked, seen, sameness, against)
 
 
 def _nearness(
@@ -173,9 +195,9 @@ def _nearness(
     weighted, precision = weights * errors, weights.sum(axis=2)
     seen = (precision > 0).astype(np.float32)
     precision += 1e-6
-    mean, squares = weighted.sum(axis=2) / precision, (weighted * errors).sum(axis=2)
+    mean, squares = weighted.sum(axis=2) / precision, weighted * errors
     n_responses = departures.shape[2]
-    scatter = np.maximum(squares - mean * mean * precision, 0)
+    scatter = np.maximum(squares.sum(axis=2) - mean * mean * precision, 0)
     chance = 0.65 * (scatter + 4) / (n_responses + 1) / precision + reference.between / 50
 
     shifts = departures[..., -N_SETUP:]
@@ -196,7 +218,7 @@ def _nearness(
     total = n_seen.sum(axis=-1) + 1e-6
     for part in (scatter / max(n_responses - 1, 1), spread / (chance + reference.drift / 2)):
         scores += list(np.moveaxis(np.log1p(part) * seen @ members / (n_seen + 1e-6), -1, 0))
-    fit = -n_responses * dot(np.log1p(squares / n_responses), seen) / total
+    fit = -np.log1p(squares) @ reference.importance
     return scores, total, fit, _setup_changes(zero_unseen(shifts / SETUP_UNITS))
 
 

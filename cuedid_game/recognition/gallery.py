@@ -77,7 +77,7 @@ class Gallery:
         if not clips:
             raise CuedIdError("There is nobody to recognise. Give at least one clip of one person.")
         names = one_a_clip(people, len(clips), "people")
-        if any(name == UNLABELLED or name != name for name in names):  # NaN, as a table gives for an empty cell
+        if any(name == UNLABELLED or name != name for name in set(names)):  # NaN, as a table gives for an empty cell
             raise CuedIdError("Some clips have no person. Label them, or leave them out.")
         if STRANGER in names:
             raise CuedIdError(f"{STRANGER!r} stands for everyone who is not enrolled. Choose another name.")
@@ -87,6 +87,10 @@ class Gallery:
             Labels.of(one_a_clip(cues, len(clips), "cues")),
             Labels.of([str(visit) for visit in one_a_clip(visits, len(clips), "visits")]),
         )
+
+    def take(self, places: np.ndarray) -> "Gallery":
+        labels = (Labels.of(one.names[one.codes[places]].tolist()) for one in (self.people, self.cues, self.visits))
+        return Gallery(tuple(self.clips[place] for place in places), *labels)
 
     def __add__(self, other: "Gallery") -> "Gallery":
         return Gallery(
@@ -126,7 +130,7 @@ def one_a_clip(labels: Iterable | None, n_clips: int, what: str) -> list:
     if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         raise CuedIdError(f"Give {what} as a list with one label a clip, not as the single label {labels!r}.")
     listed = [UNLABELLED if label is None else label for label in labels]
-    if not all(isinstance(label, Hashable) for label in listed):
+    if not all(issubclass(kind, Hashable) for kind in set(map(type, listed))):
         raise CuedIdError(f"Give {what} as a flat list with one label a clip, not as a table.")
     if len(listed) != n_clips:
         raise CuedIdError(f"There are {n_clips} clips but {len(listed)} {what}. Give one label a clip.")

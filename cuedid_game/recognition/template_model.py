@@ -14,8 +14,8 @@ from cuedid_game.recognition.templates import MOST_VISITS, Enrolment, Templates
 
 HALF_LIFE_DAYS = 60
 """A visit this much older than a person's latest counts half as much."""
-STALE = 1 / 8
-"""A visit that counts for less is no template of its own."""
+STALE, OUTGROWN = 1 / 8, 1 / 32
+"""A visit that counts for less than the first is no template of its own, and below the second it is left out."""
 LEAST_CONTEXTS = 3
 """In a visit with fewer, its offset cannot be told from the habits. Such visits are taken together, as one."""
 
@@ -24,7 +24,7 @@ class TemplateModel:
     """An open-set model. ``calibration`` stands in for the shipped one, as when data must be new to the weights."""
 
     open_set = True
-    slack = 2
+    slack = 1.5
     """See `Stopping.of`. docs/accuracy.md has the rates that were measured with it."""
     features: ClassVar[Features]
     templates: Templates
@@ -41,8 +41,7 @@ class TemplateModel:
         """Fit to ``rows``, each of which comes from one of the gallery's ``clips`` and has a context."""
         calibration = self.calibration or shipped()
         people, visits = gallery.people.codes[clips], gallery.visits.codes[clips]
-        days = np.array([_day(visit) for visit in gallery.visits.names.tolist()])[visits]
-        enrolment = make_enrolment(rows, people, contexts, visits, days)
+        enrolment = make_enrolment(rows, people, contexts, visits, _recency(gallery)[clips])
         self.templates = Templates(enrolment, self.features, evidence, calibration.populations[self.features.name])
         self.evidence, self._networks = evidence, calibration.networks
 
@@ -78,16 +77,12 @@ def make_enrolment(
     people: np.ndarray,
     contexts: np.ndarray,
     visits: np.ndarray,
-    days: np.ndarray,
+    recency: np.ndarray,
 ) -> Enrolment:
-    """Sort responses by person, choose the visits that are templates, and weigh them. ``days`` are NaN if unknown.
+    """Sort responses by person, choose the visits that are templates, and weigh them.
 
     A visit counts by the root of its size, so that a few responses in a new set-up are not drowned by the old ones.
     """
-    latest = np.full(people.max() + 1, -np.inf)
-    np.fmax.at(latest, people, days)
-    recency = 0.5 ** np.minimum(np.nan_to_num(latest[people] - days) / HALF_LIFE_DAYS, 20)
-
     visits = _codes(people, visits)
     is_brief = _n_distinct(visits, contexts)[visits] < np.minimum(LEAST_CONTEXTS, _n_distinct(people, contexts))[people]
     visits = _codes(people, np.where(is_brief, 0, visits + 1))
@@ -103,6 +98,20 @@ def make_enrolment(
     weights = (recency / np.sqrt(sizes[visits])).astype(np.float32)
     labels = (part[places] for part in (people, contexts, ranks[visits], weights))
     return Enrolment([rows[place] for place in places.tolist()], *labels)
+
+
+def without_outgrown(gallery: Gallery) -> Gallery:
+    """The gallery without the visits that are long past for their person."""
+    kept = np.flatnonzero(_recency(gallery) >= OUTGROWN)
+    return gallery if len(kept) == len(gallery.clips) else gallery.take(kept)
+
+
+def _recency(gallery: Gallery) -> np.ndarray:
+    """(clips,) 1 for each person's latest visit, and for visits that are not dates."""
+    days = np.array([_day(visit) for visit in gallery.visits.names.tolist()])[gallery.visits.codes]
+    latest = np.full(len(gallery.people), -np.inf)
+    np.fmax.at(latest, gallery.people.codes, days)
+    return 0.5 ** (np.nan_to_num(latest[gallery.people.codes] - days) / HALF_LIFE_DAYS)
 
 
 def _codes(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -48,11 +48,17 @@ PRIOR_PEOPLE = 20
 """What the population's spread counts for, beside that of the enrolled."""
 LIFELESS = 0.06
 """At this share of its usual liveliness, a feature is taken to show half the usual differences between people."""
+SWING_NOISE = 0.15
+"""The share of a signal's swing in a response by which its summaries are uncertain. Still limbs tell the most."""
+ONE_PERSON = 0.25
+"""How far apart the styles of one person's two enrolments lie, where those of two people lie 1 apart."""
+CHANCE_HABITS = 1.25
+"""How much further apart than usual two people's habits lie in a context by chance."""
 FROZEN = 1e-3
 """No sensor reports a living body as steady as this."""
 
 
-class View(IntEnum):
+class Sight(IntEnum):
     """The part of the features that a response shows."""
 
     WHOLE = 0
@@ -91,7 +97,11 @@ class Reference:
         How far each signal moves within a response, and the variance of responses about their person's style.
     between, noise, drift : (features,)
         The `Population`'s, adapted to this tracker and these people.
-    n_wanted, view_sizes : (views,)
+    steadiness : (contexts, codes)
+        How much each context counts towards a style.
+    noises, importance : (contexts, features), (features,)
+        The variance of a response about its cell, and each feature's share in what tells people apart.
+    n_wanted, sight_sizes : (sights,)
         How many features a perfect tracker would give for a comparison, and how many are in use.
     is_puppet : bool
         Whether everyone enrolled through one rigid figure, as with the pointer. A stranger would look the same.
@@ -117,6 +127,10 @@ class Reference:
         expected = usual.between * share / (share + LIFELESS)
         self.between = (np.nansum(styles**2, axis=0) + PRIOR_PEOPLE * expected) / (len(styles) - 1 + PRIOR_PEOPLE)
         self.noise, self.drift = usual.noise * np.minimum(share, 2) ** 0.7, usual.drift
+        self.noises = self.noise / 4 + np.square(SWING_NOISE * self.swings)
+        self.steadiness = np.tile(1 / np.sqrt(self.scatter + self.between), 2)
+        importance = np.square(self.between / (self.between + self.noise + self.drift))
+        self.importance = importance / (importance.sum() + 1e-9)
         is_still = (features.high > features.low)[used] & (swings.mean(axis=0) < FROZEN)
         self.is_puppet = bool(2 * is_still.sum() > (features.high > features.low)[used].sum() > 0) and bool(
             np.mean((lively < FROZEN**2) & (np.nansum(styles**2, axis=0) < FROZEN**2)) > 0.1
@@ -141,23 +155,23 @@ class Reference:
         nearness = 1 / np.sqrt(1 + scaled * scaled)
         return np.concatenate([scaled * nearness, CENTRALITY * nearness], axis=-1) - self.code_centres[contexts]
 
-    def weigh(self, codes: np.ndarray, view: int) -> np.ndarray:
-        """``codes`` (rows, codes) times the inverse of the covariance within people, over the features in ``view``."""
-        scales, directions = self._whitenings[view]
+    def weigh(self, codes: np.ndarray, sight: int) -> np.ndarray:
+        """``codes`` (rows, codes) times the inverse of the covariance within people, over the features in ``sight``."""
+        scales, directions = self._whitenings[sight]
         scaled = codes * scales
         return (scaled - scaled @ directions.T @ directions) * scales
 
     def energies(self, codes: np.ndarray) -> np.ndarray:
-        """(views, rows) the whitened square length of ``codes`` in each view."""
-        energies = np.ones((len(View), len(codes)), np.float32)
-        for view, (scales, directions) in self._whitenings.items():
+        """(sights, rows) the whitened square length of ``codes`` in each sight."""
+        energies = np.ones((len(Sight), len(codes)), np.float32)
+        for sight, (scales, directions) in self._whitenings.items():
             scaled = codes * scales
             along = scaled @ directions.T
-            energies[view] = dot(scaled, scaled) - dot(along, along)
+            energies[sight] = dot(scaled, scaled) - dot(along, along)
         return energies
 
     def _fit_whitening(self, codes: np.ndarray, styles: np.ndarray, cohort: Enrolment, evidence: str) -> None:
-        """The covariance is a diagonal plus `RANK` directions, so that any view of it has a cheap inverse."""
+        """The covariance is a diagonal plus `RANK` directions, so that any sight of it has a cheap inverse."""
         residuals, visited = codes - (1 - STYLE_DRIFT) * styles[cohort.people], cohort.visits > 0
         if visited.any():  # What really changed between visits is played down as much as ten responses' noise.
             visits = np.unique((cohort.people * (MOST_VISITS + 1) + cohort.visits)[visited], return_inverse=True)[1]
@@ -170,14 +184,14 @@ class Reference:
         if len(main) > RANK:  # Halko, Martinsson and Tropp's randomised range finder, with one power step.
             mixed = np.random.default_rng(0).standard_normal((RANK, len(main)), np.float32) @ main @ main.T
             main = _inverse_root(mixed.astype(float) @ mixed.T, 1e-9 * dot(mixed, mixed).max()) @ mixed @ main
-        shown = {View.WHOLE: np.ones(self.n_used, bool), View.UPPER_BODY: ~self.needs_legs}
+        shown = {Sight.WHOLE: np.ones(self.n_used, bool), Sight.UPPER_BODY: ~self.needs_legs}
         if Group.SIZE in GROUPS_OF[evidence]:
-            shown[View.BUILD] = np.isin(self.groups, GROUPS_OF["body"])
-        self.view_sizes = np.array([shown.get(view, self.needs_legs).sum() for view in View], np.float32)
+            shown[Sight.BUILD] = np.isin(self.groups, GROUPS_OF["body"])
+        self.sight_sizes = np.array([shown.get(sight, self.needs_legs).sum() for sight in Sight], np.float32)
         self._whitenings: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-        for view, mask in shown.items():
+        for sight, mask in shown.items():
             part = main * np.tile(mask, 2)
-            self._whitenings[view] = self.code_scales * np.tile(mask, 2), _inverse_root(part @ part.T, 1) @ part
+            self._whitenings[sight] = self.code_scales * np.tile(mask, 2), _inverse_root(part @ part.T, 1) @ part
 
 
 class Templates:
@@ -187,13 +201,14 @@ class Templates:
     ----------
     styles : (people, values)
         NaN for a feature never seen in that person.
-    codes, energies : (people, codes), (views, people)
+    codes, energies : (people, codes), (sights, people)
         Each person's mean code, and its whitened square length.
-    spreads, clarity : (contexts, features), (contexts,)
-        The variance of everyone's responses, and in those units the mean square between two people's styles.
+    clarity : (contexts,)
+        The mean square between two people's styles, in the variance of everyone's responses to the context.
     cells : (contexts, people)
-    counts, habits, sketches : (cells,), (cells, values), (cells, `SKETCH`)
-        A sketch is a random projection of the style plus the habit, in units of the context's `spreads`.
+    counts, habits : (cells,), (cells, values)
+    style_sketches, habit_sketches : (people, `SKETCH`), (cells, `SKETCH`)
+        Random projections that keep mean square distances. Two people's styles are typically 1 apart.
     visits, offsets : (people, `MOST_VISITS` + 1), (visits, values)
         Each person's rows of ``offsets``. Row 0 is no offset.
     """
@@ -201,8 +216,8 @@ class Templates:
     def __init__(self, enrolment: Enrolment, features: Features, evidence: str, population: Population) -> None:
         n_people, n_contexts = enrolment.people[-1] + 1, enrolment.contexts.max() + 1
         self.reference = reference = Reference(enrolment.take(_cohort(enrolment)), features, evidence, population)
-        self.spreads = reference.scatter + np.square(reference.swings / 4) + reference.drift + reference.between
-        self.clarity = (2 * reference.between / self.spreads).sum(axis=1) / max(reference.n_used, 1)
+        spreads = reference.scatter + np.square(reference.swings / 4) + reference.drift + reference.between
+        self.clarity = (2 * reference.between / spreads).sum(axis=1) / max(reference.n_used, 1)
         keys, cells = np.unique(enrolment.people * n_contexts + enrolment.contexts, return_inverse=True)
         self.cells = np.zeros((n_contexts, n_people), int)
         self.cells[keys % n_contexts, keys // n_contexts] = 1 + np.arange(len(keys))
@@ -210,10 +225,11 @@ class Templates:
         self.styles = np.empty((n_people, len(reference.columns)), np.float32)
         self.codes = np.empty((n_people, 2 * reference.n_used), np.float32)
         self.habits = np.zeros((len(self.counts), len(reference.columns)), np.float16)
-        self.sketches = np.zeros((len(self.counts), SKETCH), np.float32)
+        self.habit_sketches = np.zeros((len(self.counts), SKETCH), np.float32)
+        self.style_sketches = np.zeros((n_people, SKETCH), np.float32)
         self.visits = np.zeros((n_people, MOST_VISITS + 1), int)
         projection = np.random.default_rng(0).choice([-1, 1], (reference.n_used, SKETCH)).astype(np.float32)
-        projection /= np.sqrt(SKETCH * max(reference.n_used, 1))
+        projection *= np.sqrt(reference.importance[:, None] / SKETCH)
         offsets = [np.zeros_like(self.styles[:1])]
         for places in _chunks(enrolment.people):
             first, part = enrolment.people[places[0]], enrolment.take(places)
@@ -223,6 +239,17 @@ class Templates:
             [reference.energies(part) for part in np.array_split(self.codes, n_people // 256 + 1)], axis=1
         )
 
+    def differences(self, people: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How ``people`` (..., n) differ: in style (..., n, n), in units of `ONE_PERSON`, and in each context.
+
+        Most of a difference in habits is chance. A context is *telling* for two people of one style if their habits
+        lie further apart there than they usually do.
+        """
+        styles = _square_distances(self.style_sketches[people]) / ONE_PERSON
+        habits = _square_distances(self.habit_sketches[self.cells[:, people]])
+        usual = np.sort(habits, axis=0)[len(habits) // 2] + 1e-3
+        return styles, (habits / usual - CHANCE_HABITS).clip(0, 3) * (2 - 1.5 * styles).clip(0, 1)
+
     def _fit_people(
         self, part: Enrolment, first: int, cells: np.ndarray, n_offsets: int, projection: np.ndarray
     ) -> np.ndarray:
@@ -231,7 +258,9 @@ class Templates:
         people = slice(first, first + n_people)
         values = np.asarray(part.rows).take(reference.columns, axis=1) - reference.centres[part.contexts]
         codes = reference.encode(values[:, :-N_SETUP], part.contexts)
-        self.codes[people] = zero_unseen(means_by(codes, part.people, n_people, part.weights))
+        steadiness = reference.steadiness[part.contexts]
+        sums, totals = (means_by(one, part.people, n_people, part.weights) for one in (codes * steadiness, steadiness))
+        self.codes[people] = zero_unseen(sums / totals)
         self.styles[people] = styles = means_by(values, part.people, n_people, part.weights)
         values -= styles[part.people]
 
@@ -249,8 +278,8 @@ class Templates:
         habits = zero_unseen(means_by(values - offsets[visits], cells, len(own), part.weights))
         habits *= (self.counts[own] / (self.counts[own] + 0.2))[:, None]
         self.habits[own] = habits
-        expected = (habits + styles[part.people[starts]])[:, :-N_SETUP] / np.sqrt(self.spreads)[part.contexts[starts]]
-        self.sketches[own] = zero_unseen(expected).clip(-3, 3) @ projection
+        self.habit_sketches[own] = _sketch(habits, reference.noises[part.contexts[starts]], projection)
+        self.style_sketches[people] = _sketch(styles, 2 * reference.between, projection)
         return offsets[is_own]
 
 
@@ -278,6 +307,18 @@ def liveliness(values: np.ndarray, swings: np.ndarray, people: np.ndarray) -> np
     """(features,) how much each varies between a person's responses and within them."""
     strays = np.abs(values - means_by(values, people, people.max() + 1)[people])
     return np.square(zero_unseen(mean_seen(strays))) + 0.3 * np.square(swings.mean(axis=0))
+
+
+def _sketch(values: np.ndarray, variances: np.ndarray, projection: np.ndarray) -> np.ndarray:
+    scaled = zero_unseen(values[:, :-N_SETUP] / np.sqrt(variances))
+    return scaled / np.sqrt(1 + scaled * scaled / 9) @ projection
+
+
+def _square_distances(points: np.ndarray) -> np.ndarray:
+    """(..., points, points) from (..., points, axes)."""
+    products = points @ points.swapaxes(-1, -2)
+    lengths = products.diagonal(axis1=-2, axis2=-1)
+    return lengths[..., None] + lengths[..., None, :] - 2 * products
 
 
 def _inverse_root(covariance: np.ndarray, ridge: float) -> np.ndarray:

@@ -16,16 +16,21 @@ _HIPS_AND_LEGS = slice(Joint.HIP_LEFT, Joint.FOOT_RIGHT + 1)
 _RIGHT = [Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT]
 
 
-def trusted_joints(clip: Clip) -> np.ndarray:
-    """The clip's joints without the legs that the sensor only guessed, as a Kinect does below its view.
+def without_guessed_legs(clip: Clip) -> np.ndarray:
+    """The clip's joints, with NaN for a leg's joint that the sensor only guessed, as a Kinect does below its view."""
+    return _hide_legs(clip.joints, clip.states[:, _HIPS_AND_LEGS] == Tracking.INFERRED)
 
-    A guess can pass for tracked now and then, so a joint that is mostly guessed is left out throughout.
-    """
-    guessed = clip.states[:, _HIPS_AND_LEGS] == Tracking.INFERRED
-    if not guessed.any():
-        return clip.joints
-    joints = clip.joints.copy()
-    joints[:, _HIPS_AND_LEGS][guessed | (guessed.mean(axis=0) > 0.5)] = np.nan
+
+def without_scarce_legs(joints: np.ndarray) -> np.ndarray:
+    """A guess can pass for tracked now and then, so a leg's joint that is mostly unseen is left out throughout."""
+    unseen = np.isnan(joints[:, _HIPS_AND_LEGS, 0])
+    return _hide_legs(joints, ~unseen & (2 * unseen.sum(axis=0) > len(unseen)))
+
+
+def _hide_legs(joints: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    if hidden.any():
+        joints = joints.copy()
+        joints[:, _HIPS_AND_LEGS][hidden] = np.nan
     return joints
 
 

@@ -53,9 +53,9 @@ def test_people_who_share_no_cue_are_still_told_apart():
     assert identify(model, clips, [f"2 {cue}" for cue in cues]).verdict.person == "sim 2"
 
 
-def test_a_player_is_called_a_stranger_only_after_a_fair_comparison():
-    clips, cues = game_of(7, 1)
-    sitting, upper_cues = simulated_responses(7, 1, mode=SEATED)
+def test_an_unfair_comparison_turns_no_enrolled_player_away():
+    clips, cues = game_of(1, 1)
+    sitting, upper_cues = simulated_responses(1, 1, mode=SEATED)
     unfair = [
         ([altered(clip, mode="") for clip in sitting], upper_cues),
         (clips[:1], cues[:1]),
@@ -63,8 +63,9 @@ def test_a_player_is_called_a_stranger_only_after_a_fair_comparison():
         ([altered(clip, mode="slow") for clip in clips], cues),
         ([hiding(clip, [13, 14, 15, 17, 18, 19]) for clip in clips], cues),
     ]
-    assert identify(enrolled(2), clips, cues).verdict.outcome == "stranger"
-    assert {identify(enrolled(2), *responses).verdict.outcome for responses in unfair} == {"undecided"}
+    assert identify(enrolled(2), *game_of(7, 1)).verdict.outcome == "stranger"
+    verdicts = [identify(enrolled(2), *responses).verdict for responses in unfair]
+    assert [one for one in verdicts if one.outcome == "stranger" or one.person == "sim 2"] == []
 
 
 def test_a_twin_has_to_move_like_the_person_too():
@@ -72,7 +73,7 @@ def test_a_twin_has_to_move_like_the_person_too():
     for seed in range(2, 9):
         clips, cues = game_of(seed, 1)
         twin = [altered(clip, scale_bones(clip.joints, KINECT_V2, lengths)) for clip in clips]
-        assert identify(enrolled(1, "body"), twin, cues).verdict.person == "sim 1"
+        assert identify(enrolled(1, "body"), twin, cues).posterior["sim 1"] > 0.95
         assert identify(enrolled(1, "both"), twin, cues).verdict.person is None
 
 

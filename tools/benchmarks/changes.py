@@ -66,10 +66,6 @@ def stepped_up(dataset: Dataset, seed: int) -> list[Clip]:
     return list(map(parse_change("smoothing:0.1"), corpora.stepped_up(dataset, *STANCE, 1000 + seed)))
 
 
-def still(dataset: Dataset, seed: int) -> list[Clip]:
-    return [clip.between(clip.times[0], clip.times[min(2, len(clip) - 1)]) for clip in dataset.clips]
-
-
 def short_walks(dataset: Dataset, seed: int) -> list[Clip]:
     """Three seconds from anywhere in each walk, which is a few metres."""
     starts_s = np.random.default_rng(seed).random(len(dataset)) * [clip.duration_s - 3 for clip in dataset.clips]
@@ -78,6 +74,19 @@ def short_walks(dataset: Dataset, seed: int) -> list[Clip]:
 
 def recordings(dataset: Dataset, seed: int) -> splits.Split:
     return splits.across_recordings(dataset, 4, seed)
+
+
+def half_the_cues(dataset: Dataset, per_cue: int, seed: int) -> splits.Split:
+    """Across recordings, with each person enrolled on a random half of the cues and probed on all."""
+    split, rng, cues = (
+        splits.across_recordings(dataset, per_cue, seed),
+        np.random.default_rng(seed),
+        np.unique(dataset.cues),
+    )
+    met = {person: rng.permutation(cues)[: len(cues) // 2] for person in np.unique(dataset.people)}
+    return replace(
+        split, enrolled=split.enrolled[[dataset.cues[row] in met[dataset.people[row]] for row in split.enrolled]]
+    )
 
 
 def repetitions(dataset: Dataset, seed: int) -> splits.Split:
@@ -104,11 +113,13 @@ CASES = (
     Case("Nothing", "smartfall", repetitions),
     Case("Nothing", "nucla", repetitions),
     Case("Nothing", "utkinect", recordings),
+    Case("Half the cues enrolled", "msrc12", lambda dataset, seed: half_the_cues(dataset, 1, seed)),
     Case("Tilt of 15 degrees", "msrc12", recordings, changed("tilt:15")),
     Case("10 frames a second", "msrc12", recordings, changed("rate:10")),
     Case("Smoothing over 0.2 s", "msrc12", recordings, changed("smoothing:0.2")),
     Case("Legs guessed", "msrc12", recordings, guessed_legs),
     Case("Legs guessed", "intellirehabds", repetitions, guessed_legs),
+    Case("Legs guessed", "kard", repetitions, guessed_legs),
     Case("Stepping up again, simulated", "msrc12", recordings, stepped_up),
     Case("Stepping up again, simulated", "intellirehabds", repetitions, stepped_up),
     Case("Another camera", "nucla", corpora.other_setup),
@@ -148,7 +159,7 @@ def folds_of(case: Case, dataset: Dataset, seed: int, args: argparse.Namespace) 
     for label, size in {"1": 1, "2": 2, "5": 5, "Most": min(len(people) - 3, 20)}.items():
         kept = np.random.default_rng([seed, size]).permutation(people)[:size]
         enrolled = split.enrolled[np.isin(dataset.people[split.enrolled], kept)]
-        counts = (-(-GAMES_A_SPLIT // count) for count in (max(size, 2), len(people) - size))
+        counts = (-(-GAMES_A_SPLIT // count) for count in (max(size, 4), len(people) - size))
         play = Play(args.strategy, *counts, claims=args.claims)
         folds.append(Fold(replace(split, enrolled=enrolled), seed, [play], scored=False, gallery=label))
     return folds
@@ -174,8 +185,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("folds", type=Path)
     parser.add_argument("--only", nargs="+", default=[""], help="the cases with one of these in their label or data")
-    parser.add_argument("--splits", type=int, default=20)
-    parser.add_argument("--draws", type=int, default=4)
+    parser.add_argument("--splits", type=int, default=12)
+    parser.add_argument("--draws", type=int, default=3)
     parser.add_argument("--rate", type=float, default=0.01, help="the false-accept rate")
     parser.add_argument("--evidence", default="both")
     parser.add_argument("--strategy", choices=list(Strategy), default=Strategy.INFORMATION_GAIN)

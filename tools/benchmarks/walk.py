@@ -1,13 +1,13 @@
-"""The walk-by mode: ``python -m tools.benchmarks.walk FOLDER [errors] [verdicts] [speed]``.
+"""The walk-by mode: ``python -m tools.benchmarks.walk FOLDER FOLDS [errors] [speed]``.
 
-FOLDER holds the Kinect gait data.
+FOLDER holds the Kinect gait data, and FOLDS the weights from ``python -m tools.tune FOLDER --folds FOLDS``.
 """
 
 import gc
 import sys
 import time
 from collections.abc import Iterator
-from itertools import product
+from pathlib import Path
 
 import numpy as np
 
@@ -18,16 +18,15 @@ from cuedid_game.evaluation.datasets.dataset import Dataset
 from cuedid_game.evaluation.datasets.folders import read_dataset
 from cuedid_game.evaluation.datasets.public import GAIT
 from cuedid_game.evaluation.report import Table
-from cuedid_game.evaluation.runner import Fold, Play, run
-from cuedid_game.evaluation.splits import Split, draw_per_cue, hold_out_strangers
+from cuedid_game.evaluation.runner import Fold, run
+from cuedid_game.evaluation.splits import Split
 from cuedid_game.evaluation.walk.runs import cut_runs
+from cuedid_game.recognition.walk.model import GaitModel
 from cuedid_game.skeleton import Body, Frame
+from tools.benchmarks.changes import calibration_without
 from tools.benchmarks.peers import WalkTrees
-from tools.benchmarks.recognition import VERDICTS, verdict_cells
 
-METHODS = {"extra trees": WalkTrees(), **{name: WalkRecognizer(name) for name in ("mog", "sht", "cuedid")}}
 PROBES = {"run": "2 s", "walk": "Whole walk"}
-GALLERIES = {1: 25, 2: 20, 5: 10, 20: 5}  # people: galleries drawn
 FRAME_MS = 1000 / 30
 
 
@@ -37,28 +36,16 @@ def held_out(runs: Dataset, seed: int, kinds: list[str]) -> Split:
     return Split(np.flatnonzero(~is_probed & (kind == "walk")), np.flatnonzero(is_probed & np.isin(kind, kinds)))
 
 
-def errors(walks: Dataset) -> Table:
+def errors(walks: Dataset, folds: Path) -> Table:
+    methods = {"extra trees": WalkTrees(), "mog": WalkRecognizer("mog"), "sht": WalkRecognizer("sht")}
+    methods["cuedid"] = WalkRecognizer(GaitModel(calibration_without("kinect-gait", folds)))
     runs, rows = cut_runs(walks), []
-    for name, results in run(METHODS, runs, [Fold(held_out(runs, seed, list(PROBES))) for seed in range(5)]).items():
+    for name, results in run(methods, runs, [Fold(held_out(runs, seed, list(PROBES))) for seed in range(5)]).items():
         short, whole = (results.probes[runs.labels["kind"][results.probes["clip"]] == kind] for kind in PROBES)
         shares = [f"{each.percent()}, {each.count} of {each.n}" for each in map(rates.errors, (short, whole))]
         rows.append((name, *shares, rates.calibration_error(short).number(3)))
     columns = ("Method", *PROBES.values(), "Calibration error, 2 s")
     return Table(f"Errors with {len(set(walks.people))} people enrolled", columns, rows)
-
-
-def verdicts(walks: Dataset) -> Table:
-    runs, rows = cut_runs(walks), []
-    for n_walks, n_people, kind in product((4, 1), GALLERIES, PROBES):
-        folds = []
-        for seed in range(GALLERIES[n_people]):
-            split = held_out(runs, seed, [kind])
-            split = Split(draw_per_cue(runs, split.enrolled, n_walks, np.random.default_rng(seed)), split.probes)
-            play = Play(n_games=5 if kind == "run" else 1, n_stranger_games=1)
-            folds.append(Fold(hold_out_strangers(runs, split, n_people, seed), seed, [play], scored=False))
-        games = run({"cuedid": WalkRecognizer()}, runs, folds, jobs=1)["cuedid"].games
-        rows.append((n_walks, n_people, PROBES[kind], *verdict_cells(games)))
-    return Table("Verdicts", ("Walks", "People", "Probe", *VERDICTS.values()), rows, n_labels=3)
 
 
 def speed(walks: Dataset) -> Table:
@@ -91,11 +78,12 @@ def _crowd(clips: list[Clip]) -> Iterator[Frame]:
         yield Frame(row / 30, tuple(bodies))
 
 
-def main(folder: str, *parts: str) -> None:
+def main(folder: str, folds: str, *parts: str) -> None:
     dataset = read_dataset(folder, GAIT)
-    for part in (errors, verdicts, speed):
-        if part.__name__ in parts or not parts:
-            print(part(dataset).text(), end="\n\n", flush=True)
+    if "errors" in parts or not parts:
+        print(errors(dataset, Path(folds)).text(), end="\n\n", flush=True)
+    if "speed" in parts or not parts:
+        print(speed(dataset).text())
 
 
 if __name__ == "__main__":

@@ -20,23 +20,22 @@ from cuedid_game.recognition.templates import liveliness
 from cuedid_game.recognition.walk.features import WALK
 from tools.tune.corpora import NAMES, Corpus, read_corpora
 from tools.tune.episodes import Episode, Examples
-from tools.tune.network import fit_network, with_ranking
+from tools.tune.network import fit_network, with_doubt, with_sureness
 
 N_GALLERIES = {"both": 300, "motion": 200, "body": 150}
-"""For each corpus."""
+"""For each corpus. Those of walks, being fewer, have twice as many."""
 
 
 def fit(corpora: Sequence[Corpus], evidence: Sequence[str]) -> Calibration:
-    """The game and the walk-by mode share a network. Each ranks the enrolled by its own line."""
+    """The game and the walk-by mode share the match of a network. Each has its own doubt and sureness."""
     real = [corpus for corpus in corpora if corpus.is_as_recorded]
     populations, networks = {features.name: fit_population(real, features) for features in (RESPONSE, WALK)}, {}
     for kind in evidence:
         examples = draw_examples(corpora, kind, populations)
         network = fit_network(examples)
         for name in np.unique(examples.features):
-            networks[f"{name} {kind}"] = with_ranking(
-                network, examples.take((examples.features == name) & examples.is_plain)
-            )
+            own = examples.take(examples.features == name)
+            networks[f"{name} {kind}"] = with_sureness(with_doubt(network, own), own)
     return Calibration(populations, networks)
 
 
@@ -93,7 +92,7 @@ def draw_examples(corpora: Sequence[Corpus], evidence: str, populations: dict[st
         sources = [
             other.moves for other in corpora if other.kind == corpus.kind and other.is_as_recorded and other.moves
         ]
-        for _ in range(N_GALLERIES[evidence]):
+        for _ in range(N_GALLERIES[evidence] * (2 if corpus.features == WALK else 1)):
             moves = sources[rng.integers(len(sources))] if sources else []
             parts.append(Episode(corpus, moves, rng).examples(evidence, populations[corpus.features.name]))
     return Examples.join(parts)

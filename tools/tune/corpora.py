@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from cuedid_game import Clip, Sensor
 from cuedid_game.app.simulation import simulated_responses
@@ -137,14 +138,15 @@ def read_corpora(folder: Path) -> list[Corpus]:
     """Besides the real trackers there are two more: the simulator, and one that sees no depth, like a poor webcam."""
     datasets = {name: load(folder, name) for name in NAMES}
     games, walks = _simulated_games(), _simulated_walks()
-    return [
-        *(_corpus(name, RESPONSE, datasets[name]) for name in GESTURES),
-        *(_corpus(name, WALK, _windows(datasets[name])) for name in WALKS),
-        _corpus(SIMULATED, RESPONSE, games),
-        _corpus(SIMULATED, WALK, _windows(walks)),
-        _corpus(SIMULATED, RESPONSE, games, flattened),
-        _corpus("intellirehabds", RESPONSE, datasets["intellirehabds"], flattened),
+    wanted = [
+        *((name, RESPONSE, datasets[name]) for name in GESTURES),
+        *((name, WALK, _windows(datasets[name])) for name in WALKS),
+        (SIMULATED, RESPONSE, games),
+        (SIMULATED, WALK, _windows(walks)),
+        (SIMULATED, RESPONSE, games, flattened),
+        ("intellirehabds", RESPONSE, datasets["intellirehabds"], flattened),
     ]
+    return Parallel(-1)(delayed(_corpus)(*arguments) for arguments in wanted)
 
 
 def flattened(clip: Clip) -> Clip:

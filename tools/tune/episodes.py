@@ -24,7 +24,7 @@ REAL_MOVES = 0.3
 HARDSHIPS = {
     "alike": 0.1,
     "twin": 0.08,
-    "double": 0.06,
+    "double": 0.15,
     "gaps": 0.1,
     "brief": 0.08,
     "limbs": 0.1,
@@ -48,7 +48,7 @@ N_PLAYERS = 8
 class Examples(NamedTuple):
     """A row for each look at a game. Candidates beyond the gallery's size are not ``valid``.
 
-    A look ``is_plain`` if it is at one response, or one walk, and nothing has changed.
+    A look ``is_plain`` if it is at one response, or one walk, from another recording in an unchanged set-up.
     """
 
     scores: np.ndarray
@@ -58,6 +58,7 @@ class Examples(NamedTuple):
     is_stranger: np.ndarray
     features: np.ndarray
     is_plain: np.ndarray
+    is_moved: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Examples":
         return Examples(*(part[rows] for part in self))
@@ -85,8 +86,10 @@ class Episode:
         self._probes = probes[corpus.setups[probes] == corpus.setups[rng.choice(probes)]]
         people = rng.permutation(np.intersect1d(corpus.people[split.enrolled], corpus.people[self._probes]))
         self.people, self.strangers = np.split(people, [min(rng.choice(SIZES), len(people) - 2)])
-        self._enrolled = split.enrolled
+        self._enrolled, self._telling = split.enrolled, None
         self._stretch = np.exp(-rng.random(len(Group)) * rng.uniform(0.2, 1.2)), rng.lognormal(-0.1, 0.25, len(Group))
+        is_one_recording = corpus.name == "intellirehabds"  # Its repetitions are cut from one, which flatters habits.
+        self._is_plain = self.change == "none" and not is_one_recording and self.hardships <= {"gaps", "visit"}
         self._draw_change()
 
     def examples(self, evidence: str, population: Population) -> Examples:
@@ -99,6 +102,8 @@ class Episode:
             games = [
                 game[np.argsort([-clarity.get(cue, 0) for cue in self.corpus.labels.cues[game]])] for game in games
             ]
+        if self._telling is not None:
+            self._tell_apart(games, truth, self._telling)
         rows = [self._changed(game) for game in games]
         if "twin" in self.hardships and evidence == "both":
             styles, is_build = (
@@ -113,10 +118,8 @@ class Episode:
             found = compare(templates, readings)
             padding = (0, 0), (0, N_CANDIDATES - found.candidates.shape[1])
             marks = np.ones(found.candidates.shape, bool), found.candidates == truth[playing, None]
-            is_plain = (
-                self.change == "none" and not self.hardships - {"gaps", "visit"} and readings.counts.shape[1] == 1
-            )
-            labels = n_people, truth[playing] < 0, self.corpus.kind, is_plain
+            is_plain = self._is_plain and readings.counts.shape[1] == 1
+            labels = n_people, truth[playing] < 0, self.corpus.kind, is_plain, self.change in ("moved", "real")
             parts.append(
                 Examples(
                     np.pad(found.scores, (*padding, (0, 0))),
@@ -148,7 +151,7 @@ class Episode:
             own = self._enrolled[corpus.people[self._enrolled] == person]
             if corpus.features == WALK:  # The same share of everyone's walks: from one window to all of them.
                 own = own[: n_brief if "brief" in self.hardships else None]
-                own = own[: (None, None, 6, 14)[int(self._amount * 4)]]
+                own = own[: (None, None, 14, 6, 3, 2)[int(self._amount * 6)]]
             elif "brief" in self.hardships:
                 own = rng.permutation(own)[:n_brief]
             elif "gaps" in self.hardships:
@@ -160,25 +163,37 @@ class Episode:
             if "visit" in self.hardships and rng.random() < 0.7 and len(spare) > 8:
                 added = self._take_visit(person)
                 parts.append((added, self._changed(added), number, 1))
-        if "double" in self.hardships and len(self.people) > 1 and corpus.features != WALK:
+        if "double" in self.hardships and corpus.features != WALK:
             parts += self._double(parts[0][0])
         places = np.concatenate([own for own, *_ in parts])
         people, visits = (np.concatenate([np.full(len(part[0]), part[k]) for part in parts]) for k in (2, 3))
         cues, contexts = np.unique(corpus.labels.cues[places], return_inverse=True)
         enrolment = make_enrolment(
-            np.concatenate([part[1] for part in parts]), people, contexts, visits, people * np.nan
+            np.concatenate([part[1] for part in parts]), people, contexts, visits, np.ones(len(people))
         )
         return Templates(enrolment, corpus.features, evidence, population), cues
 
     def _double(self, own: np.ndarray) -> list[tuple]:
-        """One more person: the first again from other responses, but for one cue, which is a stranger's."""
-        corpus, again = self.corpus, self._take_visit(self.people[0], most=len(own))
-        cues = corpus.labels.cues
-        others = self._enrolled[
-            (corpus.people[self._enrolled] != self.people[0]) & (cues[self._enrolled] == cues[again[0]])
-        ]
-        again[0] = self.rng.choice(others) if len(others) else again[0]
+        """One more person: the first again from other responses, but for one cue, which they answer as another does."""
+        again = self._take_visit(self.people[0], most=len(own))
+        cues, is_others = self.corpus.labels.cues, self.corpus.people == self.strangers[-1]
+        enrolled, probes = (
+            rows[is_others[rows] & (cues[rows] == cues[again[0]])] for rows in (self._enrolled, self._probes)
+        )
+        if not (len(enrolled) and len(probes)) or np.isin(again, self._probes).any():
+            return []
+        again[0], self._telling = enrolled[0], probes[0]
+        self.strangers = self.strangers[:-1]
         return [(again, self._as_enrolled(again), len(self.people), 0)]
+
+    def _tell_apart(self, games: list[np.ndarray], truth: np.ndarray, telling: int) -> None:
+        """The first games are of the first person and their double in turn, and most have the telling cue early."""
+        cues = self.corpus.labels.cues
+        for place in range(N_PLAYERS - 2):
+            game, truth[place] = self._game(self.people[0]), place % 2 * len(self.people)
+            response = [telling] if place % 2 else game[cues[game] == cues[telling]]
+            game = game[cues[game] != cues[telling]]
+            games[place] = np.insert(game, min(self.rng.choice([0, 1, 1, 2, 9]), len(game)), response)
 
     def _take_visit(self, person: int, most: int = 5) -> np.ndarray:
         """Responses that are enrolled, and so never probe. A walk is taken whole, and at least one response is left."""

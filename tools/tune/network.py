@@ -5,16 +5,18 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 
-from cuedid_game.recognition.calibration import Network
+from cuedid_game.recognition.calibration import LIKENESSES, Network
 from cuedid_game.recognition.comparison import N_CONDITIONS, N_OF_VIEWPOINT
 from tools.tune.episodes import Examples
 
-N_HIDDEN, PENALTY = 32, 3e-4
+N_HIDDEN, PENALTY, SURENESS_PENALTY = 32, 3e-4, 0.03
 N_STEPS, BATCH, RATE = 8000, 256, 0.02
 STRANGER_ODDS = (1, 20)
 """The posterior is fitted under both priors. The second puts weight on the high ratios, at which names are given."""
 POOR_MATCH = -1.0
 """A log ratio that speaks against a person."""
+MOVED_WEIGHT = 5
+"""Of a moved set-up in the doubt. Nobody is to be turned away even there, however seldom it happens."""
 
 
 def fit_network(examples: Examples) -> Network:
@@ -29,34 +31,45 @@ def fit_network(examples: Examples) -> Network:
         *(rng.normal(0, 0.1, shape) for shape in shapes),
         np.zeros(N_CONDITIONS),
         np.full(1, -30),
-        np.zeros(n_inputs),
+        np.zeros(1 + scores.shape[1]),
     )
     network = Network(*(part.astype(np.float32) for part in parts))
     standard = network.standardise(examples.scores)
     _descend(network, standard, examples, N_STEPS // 4, rng)
 
-    # A player who is not even a candidate is described by the conditions of the first.
-    enrolled = np.flatnonzero(~examples.is_stranger)
-    own = standard[enrolled, examples.is_player[enrolled].argmax(axis=1)]
-    is_poor = (network.match(own)[0] < POOR_MATCH) | ~examples.is_player[enrolled].any(axis=1)
-    doubt = LogisticRegression().fit(own[:, -N_CONDITIONS:], is_poor)
-    network.doubt_weights[:], network.doubt_offset[:] = doubt.coef_[0], doubt.intercept_
+    network = with_doubt(network, examples)
     _descend(network, standard, examples, N_STEPS, rng)
     return network
 
 
-def with_ranking(network: Network, examples: Examples) -> Network:
-    """The same network with a conditional logit for the closed set, from games whose player is a candidate."""
-    rows = np.flatnonzero(examples.is_player.any(axis=1) & (examples.n_people > 1))
-    inputs = network.standardise(examples.scores[rows])[..., : len(network.ranking)].astype(float)
-    is_player, barred = examples.is_player[rows], np.where(examples.valid[rows], 0, -np.inf)
+def with_doubt(network: Network, examples: Examples) -> Network:
+    """The same network with a logistic regression for when the enrolled match poorly.
+
+    A player who is not even a candidate is described by the conditions of the first.
+    """
+    enrolled = examples.take(~examples.is_stranger)
+    own = network.standardise(enrolled.scores[np.arange(len(enrolled.scores)), enrolled.is_player.argmax(axis=1)])
+    is_poor = (network.match(own)[0] < POOR_MATCH) | ~enrolled.is_player.any(axis=1)
+    doubt = LogisticRegression().fit(own[:, -N_CONDITIONS:], is_poor, np.where(enrolled.is_moved, MOVED_WEIGHT, 1))
+    return network._replace(
+        doubt_weights=doubt.coef_[0].astype(np.float32), doubt_offset=doubt.intercept_.astype(np.float32)
+    )
+
+
+def with_sureness(network: Network, examples: Examples) -> Network:
+    """The same network with the sureness of its ranking, from plain looks whose player is among full candidates."""
+    examples = examples.take(examples.is_plain & examples.is_player.any(axis=1) & examples.valid.all(axis=1))
+    likeness = examples.scores[..., LIKENESSES].sum(axis=-1).astype(float)
+    inputs = np.insert(network.standardise(examples.scores).mean(axis=1), 0, 1, axis=1)
+    penalties = np.insert(np.full(inputs.shape[1] - 1, SURENESS_PENALTY), 0, 0)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(inputs @ weights + barred, axis=1)
-        slopes = np.tensordot(np.exp(logs) - is_player, inputs, 2) / len(rows)
-        return PENALTY * weights @ weights / 2 - logs[is_player].mean(), PENALTY * weights + slopes
+        scaled = likeness * np.exp(inputs @ weights)[:, None]
+        logs = log_softmax(scaled, axis=1)
+        slopes = ((np.exp(logs) - examples.is_player) * scaled).sum(axis=1) / len(logs)
+        return penalties @ weights**2 / 2 - logs[examples.is_player].mean(), penalties * weights + slopes @ inputs
 
-    return network._replace(ranking=minimize(loss, network.ranking, jac=True, method="L-BFGS-B").x.astype(np.float32))
+    return network._replace(sureness=minimize(loss, network.sureness, jac=True, method="L-BFGS-B").x.astype(np.float32))
 
 
 def _descend(

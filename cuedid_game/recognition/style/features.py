@@ -13,12 +13,14 @@ import numpy as np
 from cuedid_game.recognition.features import Block, Features, Group, describe_setup, dot, mean_seen, unit, zero_unseen
 from cuedid_game.recognition.gallery import cached
 from cuedid_game.skeleton import KINECT_V1, Clip, Limb, level
-from cuedid_game.skeleton.normalise import bone_vectors, evenly, trusted_joints
+from cuedid_game.skeleton.geometry import lengths as norms
+from cuedid_game.skeleton.normalise import bone_vectors, evenly, without_guessed_legs, without_scarce_legs
 
 N_POSES = 32
 BLUR_S = 0.02
 """Poses are blurred over this long, so that a sensor's rate and its filter matter less."""
 _PERCENTILES = np.array([0.1, 0.5, 0.9])
+_LEVEL = np.array([1, 0, 1], np.float32)
 _RANKS = np.rint(_PERCENTILES * (N_POSES - 1)).astype(int)
 
 # Bones, by their place in `KINECT_V1.bones`. Those before the left hip belong to the upper body.
@@ -71,8 +73,8 @@ RESPONSE = Features.of(
     [
         Block(
             6,
-            np.append(_OF_MOVING == Group.LEGS, ~_IS_LEG[_UPPER]),
-            np.append(_OF_MOVING, _PARTS[_UPPER]),
+            np.concatenate([_OF_MOVING == Group.LEGS, ~_IS_LEG[_UPPER], _IS_LEG]),
+            np.concatenate([_OF_MOVING, _PARTS[_UPPER], _PARTS]),
             has_range=True,
         ),
         Block(2, _OF_AXES == Group.LEGS, _OF_AXES),
@@ -101,6 +103,7 @@ def _describe(clips: Sequence[Clip]) -> np.ndarray:
     across = axes[:, :, 2:].sum(axis=(1, 2))
     frame = _frame(across, _at_highest(axes[:, :, 0], unit(axes[:, :, 0])[..., 1]))
     directions, standing = seen @ frame[:, None], seen @ _standing_frame(across, axes, seen)[:, None]
+    sideways = dot(seen, unit(across * _LEVEL)[:, None, None])  # A tilt hardly moves it, so leaning to one side counts.
 
     rest, peak = _rest_and_peak(directions)
     angles = np.arccos(dot(seen[:, :, _ANGLES[:, 0]], seen[:, :, _ANGLES[:, 1]]).clip(-1, 1))
@@ -110,10 +113,10 @@ def _describe(clips: Sequence[Clip]) -> np.ndarray:
         [seen[:, :, :_LEFT_HIP] @ in_trunk[:, :, 0], seen[:, :, _LEFT_HIP:] @ in_trunk[:, :, 1]], axis=2
     )
     limb_planes = unit(_cross(local[:, :, _HINGES[:, 0]], local[:, :, _HINGES[:, 1]]))
-    turns = _length(seen[:, 1:] - seen[:, :-1])
+    turns = norms(seen[:, 1:] - seen[:, :-1])
     sizes = _summary(np.log(_sizes(seen, lengths)), rest)[:, :4]
     parts = [
-        _summary(np.concatenate([moving, standing[:, :, _UPPER, 2]], axis=2), rest),
+        _summary(np.concatenate([moving, standing[:, :, _UPPER, 2], sideways], axis=2), rest),
         np.concatenate([rest, peak], axis=1) @ _flat(local),
         _percentiles(_flat(limb_planes)),
         np.log(np.abs(np.diff(moving, 2, axis=1)).mean(axis=1) + 0.002),
@@ -136,10 +139,10 @@ def _measure(clip: Clip) -> tuple[np.ndarray, np.ndarray]:
 
     Direction and length are parted before frames are blended, or one would leak into the other.
     """
-    joints = trusted_joints(clip)[:, : KINECT_V1.n_joints]
+    joints = without_scarce_legs(without_guessed_legs(clip))[:, : KINECT_V1.n_joints]
     joints = joints if clip.floor is None else level(joints, clip.floor)
     vectors = bone_vectors(joints, KINECT_V1)
-    lengths = _length(vectors)[..., None]
+    lengths = norms(vectors)[..., None]
     lengths[lengths == 0] = np.nan
     blur = _blur(round(min(clip.duration_s, 10) * 30))
     bones = evenly(np.concatenate([vectors / lengths, lengths], axis=2), clip.times, blur.shape[1])
@@ -167,7 +170,7 @@ def _frame(across: np.ndarray, up: np.ndarray) -> np.ndarray:
 
 def _standing_frame(across: np.ndarray, axes: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Up is from the ankles to the hips, where the legs are straightest. NaN unless both are seen."""
-    up = _at_highest(axes[:, :, 1], _length(axes[:, :, 1]))
+    up = _at_highest(axes[:, :, 1], norms(axes[:, :, 1]))
     up[np.isnan(directions[:, 0, _HINGES[2:].ravel(), 0]).any(axis=1)] = np.nan
     return _frame(across, up)
 
@@ -180,7 +183,7 @@ def _at_highest(vectors: np.ndarray, heights: np.ndarray) -> np.ndarray:
 def _sizes(directions: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """(clips, poses, 13) in metres: `_LINES`, `_CHAINS`, the span of the arms, and the height."""
     unseen = np.isnan(lengths)
-    lines = _length(_LINES @ zero_unseen(directions * lengths[..., None]))
+    lines = norms(_LINES @ zero_unseen(directions * lengths[..., None]))
     sizes = np.concatenate([lines, np.where(unseen, np.float32(0), lengths) @ _CHAINS.T], axis=2)
     sizes[(unseen @ (np.vstack([_LINES, _CHAINS]) != 0).T) | (sizes == 0)] = np.nan
     return np.concatenate([sizes, sizes[..., :1] + 2 * sizes[..., 5:6], sizes[..., 2:3] + sizes[..., 8:9]], axis=2)
@@ -224,7 +227,3 @@ def _flat(vectors: np.ndarray) -> np.ndarray:
 
 def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
-
-
-def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(dot(vectors, vectors))

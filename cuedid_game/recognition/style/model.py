@@ -5,18 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cuedid_game.recognition.comparison import Readings
+from cuedid_game.recognition.comparison import LOOK_ALIKE, Readings
 from cuedid_game.recognition.features import N_SETUP, zero_unseen
 from cuedid_game.recognition.gallery import BATCH, Gallery, Labels
 from cuedid_game.recognition.information import pairwise_gain
 from cuedid_game.recognition.style.features import RESPONSE, response_rows
-from cuedid_game.recognition.template_model import TemplateModel
+from cuedid_game.recognition.template_model import TemplateModel, without_outgrown
+from cuedid_game.recognition.templates import ONE_PERSON
 from cuedid_game.skeleton import Clip
 
 N_IN_DOUBT = 8
 """The most probable people, whom the next cue is chosen to tell apart. The rest count as one, with the stranger."""
 SEPARATION = 2.0
-"""From a mean square distance in a context's spreads to a Bhattacharyya distance."""
+"""From a mean square distance to a Bhattacharyya distance."""
+SAME_BUILD = 0.05
+"""Until a player moves, the share of strangers who are taken to have the build of someone enrolled."""
 
 
 class StyleModel(TemplateModel):
@@ -25,6 +28,7 @@ class StyleModel(TemplateModel):
     features = RESPONSE
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
+        gallery = without_outgrown(gallery)
         modes = Labels.of([clip.mode for clip in gallery.clips])
         keys, contexts = np.unique(gallery.cues.codes * len(modes) + modes.codes, return_inverse=True)
         self._contexts: dict[str | None, dict[str, int]] = {}
@@ -56,32 +60,25 @@ class StyleModel(TemplateModel):
     def separations(self, cues: Sequence[str], people: np.ndarray) -> np.ndarray:
         """(cues, people + 1, people + 1) how far apart the templates put their responses, and last a stranger's.
 
-        Where someone never met a cue, it is taken to show half as much of them as the others do.
+        Styles differ on every cue, and show best on the clear ones. A cue that someone never met shows half.
         """
-        templates, n_people = self.templates, len(people)
+        templates = self.templates
         cells = templates.cells[:, people]
-        sketches, met = templates.sketches[cells], cells > 0
-        products = sketches @ sketches.swapaxes(1, 2)
-        lengths = products.diagonal(axis1=1, axis2=2)
-        apart = np.zeros((len(cells), n_people + 1, n_people + 1))
-        apart[:, :-1, :-1] = lengths[:, None] + lengths[..., None] - 2 * products
-        apart[:, -1, :-1] = apart[:, :-1, -1] = templates.clarity[:, None]
-        known = np.append(met, np.ones((len(cells), 1), bool), axis=1)
-        known = known[:, None] & known[..., None]
-        guess = np.nan_to_num(np.fmin.reduce(np.where(known, apart, np.nan)), nan=templates.clarity.min()) / 2
-        apart = SEPARATION * np.concatenate([np.where(known, apart, guess), guess[None]])
-        usual = met.sum(axis=1)  # Of a cue's play modes, the one that most of them enrolled.
-        return apart[[max(self._contexts.get(cue, {}).values(), key=usual.__getitem__, default=-1) for cue in cues]]
+        met = np.append(cells > 0, np.ones((len(cells), 1), bool), axis=1)
+        between, telling = templates.differences(people)
+        styles = 1 - np.eye(len(people) + 1)
+        styles[:-1, :-1] = ONE_PERSON * np.maximum(between - 1, 0)
+        apart = np.append(templates.clarity, templates.clarity.min() / 2)[:, None, None] * styles
+        apart[:-1, :-1, :-1] += telling
+        apart[:-1] *= np.where(met[:, None] & met[..., None], 1, 0.5)
+        n_met = met.sum(axis=1)  # Of a cue's play modes, the one that most of them enrolled.
+        contexts = [max(self._contexts.get(cue, {}).values(), key=n_met.__getitem__, default=-1) for cue in cues]
+        return SEPARATION * apart[contexts]
 
     def has_double(self, person: int) -> bool:
-        """Whether this person's typical game would speak for someone else too."""
-        templates = self.templates
-        contexts = np.flatnonzero(templates.cells[:, person])
-        rows = np.full((len(contexts), len(RESPONSE) + N_SETUP), np.nan, np.float32)
-        typical = templates.styles[person] + templates.habits[templates.cells[contexts, person]]
-        rows[:, templates.reference.columns] = templates.reference.centres[contexts] + typical
-        readings = Readings.of(templates, rows, contexts, np.ones(len(contexts)))
-        return bool((np.delete(self.log_ratios(readings.at(None))[0], person) > 0).any())
+        """Whether someone else is this person's look-alike."""
+        sketches = self.templates.style_sketches
+        return bool((np.square(sketches - sketches[person]).sum(axis=1) < LOOK_ALIKE * ONE_PERSON).sum() > 1)
 
     def n_responses(self, person: int) -> int:
         templates = self.templates
@@ -109,7 +106,11 @@ class StyleTally:
     def log_likelihood(self) -> np.ndarray:
         if self._readings:
             return self._model.against_a_stranger(list(self._readings.values()))
-        return self._model.against_a_stranger(self._body, "body")
+        log_likelihood = self._model.against_a_stranger(self._body, "body")
+        if self._body:
+            twins = np.logaddexp.reduce(log_likelihood[:-1]) + np.log(SAME_BUILD / (len(log_likelihood) - 1))
+            log_likelihood[-1] = np.logaddexp(log_likelihood[-1], twins)
+        return log_likelihood
 
     def observe(self, cue: str | None, clip: Clip) -> bool:
         reading = self._model.read([clip], [cue])
@@ -123,7 +124,8 @@ class StyleTally:
     def observe_body(self, clip: Clip) -> None:
         """It stands in until the first response, which shows the same body."""
         if self._model.evidence != "motion":
-            self._body = [self._model.read([clip], None, build_only=True)]
+            reading = self._model.read([clip], None, build_only=True)
+            self._body = [reading] if reading.codes.any() else self._body
 
     def gains(self, cues: Sequence[str], posterior: np.ndarray) -> np.ndarray:
         people = np.argsort(-posterior[:-1], kind="stable")[:N_IN_DOUBT]

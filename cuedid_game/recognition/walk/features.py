@@ -8,7 +8,7 @@ import numpy as np
 from cuedid_game.recognition.features import N_SETUP, Block, Features, Group, describe_setup, mean_seen, unit
 from cuedid_game.recognition.gallery import cached
 from cuedid_game.skeleton import KINECT_V1, Clip, Joint, level
-from cuedid_game.skeleton.normalise import fill_unseen, resample, trusted_joints
+from cuedid_game.skeleton.normalise import fill_unseen, resample, without_guessed_legs, without_scarce_legs
 
 RATE_HZ = 30
 WINDOW = 60
@@ -70,7 +70,7 @@ class Tape:
         seen = clip.states[:, :_N_JOINTS].any(axis=1)
         if not seen.any():
             return
-        times, joints = clip.times[seen], trusted_joints(clip)[seen, :_N_JOINTS]
+        times, joints = clip.times[seen], without_guessed_legs(clip)[seen, :_N_JOINTS]
         gaps = np.minimum(np.diff(times, prepend=self._last_s), LONGEST_GAP_S)
         gaps[gaps <= 0] = 1 / RATE_HZ
         start_s = self._times[-1] if len(self._times) else -gaps[0]
@@ -83,7 +83,9 @@ class Tape:
         if not len(self._times):
             return self._joints
         times = np.arange(self._next_pose, self.n_poses) / RATE_HZ
-        return resample(fill_unseen(self._joints, self._times), self._times, times)
+        # Gaps are bridged relative to the neck, so that an unseen foot goes along with the walker.
+        neck = np.nan_to_num(fill_unseen(self._joints[:, Joint.NECK, None], self._times))
+        return resample(fill_unseen(without_scarce_legs(self._joints) - neck, self._times) + neck, self._times, times)
 
     def take_windows(self) -> list[np.ndarray]:
         """The windows that have been completed since the last call."""

@@ -9,7 +9,7 @@ from cuedid_game.errors import CuedIdError
 from cuedid_game.recognition.comparison import Readings
 from cuedid_game.recognition.features import mean_seen, thin
 from cuedid_game.recognition.gallery import BATCH, Gallery
-from cuedid_game.recognition.template_model import TemplateModel
+from cuedid_game.recognition.template_model import TemplateModel, without_outgrown
 from cuedid_game.recognition.templates import Templates
 from cuedid_game.recognition.walk.features import WALK, WINDOW, Tape, cut, describe, walk_rows
 from cuedid_game.skeleton import Clip
@@ -22,6 +22,7 @@ class GaitModel(TemplateModel):
     features = WALK
 
     def fit(self, gallery: Gallery, evidence: str) -> None:
+        gallery = without_outgrown(gallery)
         windows = walk_rows(gallery.clips)
         clips = np.repeat(np.arange(len(windows)), [len(rows) for rows in windows])
         kept = []

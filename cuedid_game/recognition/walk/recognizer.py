@@ -16,6 +16,8 @@ from cuedid_game.recognition.walk.model import GaitModel
 from cuedid_game.skeleton import Clip
 
 METHODS = ("cuedid", "mog", "sht")
+LEAST_LOOKS = 5
+"""Four seconds. A shorter pass shows one side from one angle, too little to call someone a stranger as it ends."""
 
 
 class RunTally(Protocol):
@@ -87,7 +89,7 @@ class WalkIdentification:
     """
 
     def __init__(self, tally: RunTally, belief: Belief) -> None:
-        self._tally, self._belief = tally, belief
+        self._tally, self._belief, self._n_looks = tally, belief, 0
         self.verdict: Verdict | None = None
 
     @property
@@ -105,11 +107,14 @@ class WalkIdentification:
         """End the run. If it has not settled the matter, the verdict is undecided, or stranger where that is likely."""
         if self.verdict is None:
             self._look(self._tally.finish())
-        self.verdict = self.verdict or self._belief.decide(is_last=True, may_guess=False) or self._belief.undecided()
+        if self.verdict is None and self._n_looks >= LEAST_LOOKS:
+            self.verdict = self._belief.decide(is_last=True, may_guess=False)
+        self.verdict = self.verdict or self._belief.undecided()
         return self.verdict
 
     def _look(self, log_likelihoods: Iterable[np.ndarray]) -> None:
         for log_likelihood in log_likelihoods:
+            self._n_looks += 1
             self._belief.update(log_likelihood)
             self.verdict = self._belief.decide(is_last=False)
             if self.verdict:

@@ -53,8 +53,10 @@ def test_strangers_are_not_named_in_small_or_brief_enrolments(seeds, n_walks):
     assert [seed for seed in range(6, 36) if judge(recognizer, simulated_walk(seed, 50)).person] == []
 
 
-def test_a_stranger_who_stays_is_told_so(four):
-    assert judge(four, *(simulated_walk(20, walk) for walk in range(5))).outcome == "stranger"
+def test_strangers_who_stay_are_told_so_but_one_short_pass_turns_nobody_away(four):
+    outcomes = [judge(four, *(simulated_walk(seed, walk) for walk in range(5))).outcome for seed in range(20, 26)]
+    assert outcomes.count("stranger") >= 4 and "known" not in outcomes
+    assert judge(four, simulated_walk(21, 0).between(0, 2.5)).outcome == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,14 @@ def test_frames_may_come_one_at_a_time(four):
         piecemeal.observe(walk.between(time_s, time_s))
     assert whole.posterior[STRANGER] > 0.5
     assert piecemeal.posterior == pytest.approx(whole.posterior, abs=1e-3)
+
+
+def test_a_foot_that_is_guessed_for_a_while_goes_along_with_the_walker():
+    walk = simulated_walk(1, 0)
+    states = walk.states.copy()
+    states[:20, 14] = 1
+    window = windows_of(Clip(walk.joints, walk.times, states=states))[0]
+    assert np.linalg.norm(window[:, 14] - window[:, 13], axis=1).max() < 0.8
 
 
 def test_a_long_gap_is_closed_up():
