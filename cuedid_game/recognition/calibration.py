@@ -6,7 +6,7 @@ The file holds statistics of populations, and no person's template.
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -63,7 +63,7 @@ class Network(NamedTuple):
     doubt_offset: np.ndarray
     sureness: np.ndarray
 
-    def __call__(self, scores: np.ndarray) -> np.ndarray:
+    def log_ratios(self, scores: np.ndarray) -> np.ndarray:
         standard = self.standardise(scores)
         match = self.match(standard)[0]
         return np.logaddexp(match + np.maximum(match - SURE, 0), self.log_doubt(standard))
@@ -109,13 +109,13 @@ class Calibration:
         )
 
     def save(self, path: Path) -> None:
-        arrays = {
+        arrays: dict[str, Any] = {
             f"{kind}/{name}/{member}": values.astype(np.float32)
             for kind, parts in vars(self).items()
             for name, part in parts.items()
             for member, values in part._asdict().items()
         }
-        np.savez_compressed(path, allow_pickle=False, **arrays)
+        np.savez_compressed(path, **arrays)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from cuedid_game.recognition.calibration import Calibration, Network, shipped
+from cuedid_game.recognition.calibration import LIKENESSES, Calibration, Network, shipped
 from cuedid_game.recognition.comparison import LEAST_SEEN, Readings, compare
 from cuedid_game.recognition.features import N_SETUP, Features
 from cuedid_game.recognition.gallery import Gallery
@@ -47,11 +47,14 @@ class TemplateModel:
 
     def log_ratios(self, readings: Readings, evidence: str | None = None) -> np.ndarray:
         """(games, people) against a stranger."""
-        return compare(self.templates, readings).extend(self._network(evidence))
+        return compare(self.templates, readings).extend(self._network(evidence).log_ratios)
 
     def among_the_enrolled(self, readings: Readings) -> np.ndarray:
         """(entries, people) log likelihoods of each entry on its own, given that it is of someone enrolled."""
-        return compare(self.templates, readings.at(np.s_[:, None])).extend(self._network().rank)
+        comparison = compare(self.templates, readings.at(np.s_[:, None]))
+        if len(self.templates.cells) == 1:  # With one context, a habit is the style over again.
+            comparison.scores[..., LIKENESSES[1]] = 0
+        return comparison.extend(self._network().rank)
 
     def against_a_stranger(self, readings: Sequence[Readings], evidence: str | None = None) -> np.ndarray:
         """(people + 1,) the log likelihoods of one player's ``readings``, each of one entry."""

@@ -41,7 +41,7 @@ CENTRALITY = 0.4
 STYLE_DRIFT = 0.15
 """The share of a style that the whitening takes to vary between visits, which one visit cannot show."""
 SHRINKAGE = 0.4
-"""How far the scatter within people is drawn towards its diagonal."""
+"""How far the scatter within people is drawn towards its diagonal; less with more than `COHORT_ROWS` responses."""
 LEAST_VARIANCE = 0.05
 """No code is trusted to be steadier than this."""
 PRIOR_PEOPLE = 20
@@ -171,7 +171,7 @@ class Reference:
         return energies
 
     def _fit_whitening(self, codes: np.ndarray, styles: np.ndarray, cohort: Enrolment, evidence: str) -> None:
-        """The covariance is a diagonal plus `RANK` directions, so that any sight of it has a cheap inverse."""
+        """The covariance is a diagonal plus its main directions, so that any sight of it has a cheap inverse."""
         residuals, visited = codes - (1 - STYLE_DRIFT) * styles[cohort.people], cohort.visits > 0
         if visited.any():  # What really changed between visits is played down as much as ten responses' noise.
             visits = np.unique((cohort.people * (MOST_VISITS + 1) + cohort.visits)[visited], return_inverse=True)[1]
@@ -179,10 +179,12 @@ class Reference:
             residuals = np.concatenate([residuals, offsets * np.float32(np.sqrt(len(codes) / len(styles) / 10))])
         variances = (dot(residuals.T, residuals.T) + 1) / len(residuals) + LEAST_VARIANCE
         variances[self.n_used :] = (variances[self.n_used :] - LEAST_VARIANCE * (1 - CENTRALITY**2)) / CENTRALITY
-        self.code_scales = 1 / np.sqrt(SHRINKAGE * variances)
-        main = residuals * (self.code_scales * np.float32(np.sqrt((1 - SHRINKAGE) / len(residuals))))
-        if len(main) > RANK:  # Halko, Martinsson and Tropp's randomised range finder, with one power step.
-            mixed = np.random.default_rng(0).standard_normal((RANK, len(main)), np.float32) @ main @ main.T
+        plenty = max(len(codes) / COHORT_ROWS, 1)
+        shrinkage, rank = SHRINKAGE / plenty, round(RANK * plenty**0.5)
+        self.code_scales = 1 / np.sqrt(shrinkage * variances)
+        main = residuals * (self.code_scales * np.float32(np.sqrt((1 - shrinkage) / len(residuals))))
+        if len(main) > rank:  # Halko, Martinsson and Tropp's randomised range finder, with one power step.
+            mixed = np.random.default_rng(0).standard_normal((rank, len(main)), np.float32) @ main @ main.T
             main = _inverse_root(mixed.astype(float) @ mixed.T, 1e-9 * dot(mixed, mixed).max()) @ mixed @ main
         shown = {Sight.WHOLE: np.ones(self.n_used, bool), Sight.UPPER_BODY: ~self.needs_legs}
         if Group.SIZE in GROUPS_OF[evidence]:
@@ -328,7 +330,7 @@ def _inverse_root(covariance: np.ndarray, ridge: float) -> np.ndarray:
 def _cohort(enrolment: Enrolment) -> np.ndarray:
     """The places of about `COHORT_ROWS` responses: from every context, and where possible of the same people."""
     contexts = np.unique(enrolment.contexts)
-    quota = max(COHORT_ROWS // len(contexts), 4)
+    quota = max(COHORT_ROWS // len(contexts), 4) if len(contexts) > 1 else 4 * COHORT_ROWS  # Windows overlap.
     places = []
     for context in contexts:
         own = np.flatnonzero(enrolment.contexts == context)
