@@ -3,6 +3,7 @@
 The truth is who a session was filed under or vouched for, never its verdict.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -26,7 +27,7 @@ from cuedid_game.skeleton import Clip, Hit, Limb, SourceKind
 from cuedid_game.storage.database import DamageError
 from cuedid_game.storage.export.dataset import ARCHIVE_FILE
 from cuedid_game.storage.export.dictionary import ARCHIVED_TABLES, TABLES
-from cuedid_game.storage.export.outputs import JOINT_NAMES
+from cuedid_game.storage.export.outputs import FORMULA_SIGNS, JOINT_NAMES
 from cuedid_game.storage.export.pseudonyms import Pseudonyms
 from cuedid_game.storage.people import SHORT_ID
 from cuedid_game.storage.store import FILE_NAME, Store
@@ -200,9 +201,8 @@ def _read_csv_files(folder: Path) -> tuple[dict[str, pd.DataFrame], dict[str, np
         cells = pd.read_csv(
             folder / f"{table}.csv", dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=blanks
         )
-        tables[table] = cells.replace(
-            r"^'(?=\s*[-=+@＝＋－＠])", "", regex=True
-        )  # It kept a spreadsheet from a formula.
+        # The apostrophe kept a spreadsheet from running the text as a formula.
+        tables[table] = cells.replace(rf"^'(?=\s*[{re.escape(''.join(FORMULA_SIGNS))}])", "", regex=True)
     poses = pd.read_csv(folder / "poses.csv", usecols=["time_s", "joint", "state", "x_m", "y_m", "z_m"])
     joints = pd.Index(JOINT_NAMES).get_indexer(poses.joint)
     places = np.cumsum(joints == 0) - 1, joints

@@ -25,7 +25,7 @@ CSV_FILES = [f"{table}.csv" for table in (*TABLES, "dictionary")]
 _POSITION = ",%.5f" * 5 + "\n"
 _EMPTY = {str: "", float: np.nan}
 # Spreadsheets in East Asian locales also take the full-width signs as the start of a formula.
-_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 class CsvFile:
@@ -68,7 +68,7 @@ def _owner_only(path: str, flags: int) -> int:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_SIGNS) else value
+        return f"'{value}" if value.lstrip().startswith(FORMULA_SIGNS) else value
     return None if value != value else value
 
 
