@@ -18,6 +18,8 @@ LIKENESSES = [0, 2]
 SURE = 7.0
 """Too few strangers reach this log ratio for the fit to rise much above it. The excess counts twice, or nobody
 could be named in a gallery of hundreds."""
+MOVED, MOVED_DOUBT = 1.9, 0.25
+"""Once sitting or the viewpoint has changed by this score, the doubt is at least this. Few data sets show either."""
 
 
 class Population(NamedTuple):
@@ -66,7 +68,9 @@ class Network(NamedTuple):
     def log_ratios(self, scores: np.ndarray) -> np.ndarray:
         standard = self.standardise(scores)
         match = self.match(standard)[0]
-        return np.logaddexp(match + np.maximum(match - SURE, 0), self.log_doubt(standard))
+        change = scores[..., -2:].max(axis=-1)
+        least_doubt = np.log(MOVED_DOUBT) - np.logaddexp(0, 6 * (MOVED - change))
+        return np.logaddexp(match + np.maximum(match - SURE, 0), np.maximum(self.log_doubt(standard), least_doubt))
 
     def rank(self, scores: np.ndarray) -> np.ndarray:
         """Where the only question is which of the enrolled it is, the likeness of style plus that of habit answers it.
