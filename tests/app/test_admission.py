@@ -75,7 +75,7 @@ def test_a_newcomer_joins_and_their_lookalike_is_named(store):
 
 
 def test_whoever_is_second_to_take_a_new_name_is_making_a_claim(store):
-    first, second = admission(store, "Di", vouched=True), admission(store, "Di", vouched=True)
+    first, second = admission(store, "Di"), admission(store, "Di")
     assert not first.admit([played(4)]).held
     assert second.admit([played(STRANGER)]).held
     assert len(store.people.named("Di")) == 1

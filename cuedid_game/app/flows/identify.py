@@ -121,11 +121,11 @@ def identify(
 def recognise(station: Station) -> Script[Identified | None]:
     """As `identify`, for a player who only wants to play, and so should not have to choose their mode first.
 
-    Someone who plays seated or with one arm moves otherwise in the usual game. If the verdict is undecided and such
+    Someone who plays seated or with one arm moves otherwise in the usual game. If nobody is named and such
     a person is among the likeliest, there is a second look in their mode.
     """
     first = yield from identify(station)
-    if first is None or first.verdict.outcome != Outcome.UNDECIDED or first.live.game.abandoned:
+    if first is None or first.verdict.outcome == Outcome.KNOWN or first.live.game.abandoned:
         return first
     if station.source.kind == SourceKind.POINTER or station.privacy.keep_unattributed:  # a study's game stays as it is
         return first
