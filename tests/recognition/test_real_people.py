@@ -11,6 +11,8 @@ from cuedid_game.evaluation.runner import Fold, Play, run
 from cuedid_game.recognition.changes import parse_change
 from tests.real_data import real_data
 
+MISSED = pytest.mark.xfail(strict=True, reason="over 1% of strangers are named, as docs/accuracy.md says")
+
 
 @cache
 def table(name):
@@ -39,9 +41,9 @@ def test_errors_from_one_response(evidence, ceiling):
     [
         (Recognizer(evidence="both"), "kard", ["repetition"], None, 0.75, 0.02),
         (Recognizer(evidence="both"), "kard", ["repetition"], "tilt:15", 0.75, 0.02),
+        pytest.param(Recognizer(evidence="both"), "kard", ["repetition"], "legs-hidden", 0.75, 0.02, marks=MISSED),
         pytest.param(
-            *(Recognizer(evidence="both"), "gist-walks", ["repetition"], "legs-hidden", 0.75, 0.02),
-            marks=pytest.mark.xfail(strict=True, reason="2.7% of strangers are named, as docs/accuracy.md says"),
+            Recognizer(evidence="both"), "gist-walks", ["repetition"], "legs-hidden", 0.75, 0.02, marks=MISSED
         ),
         (Recognizer(evidence="both"), "nucla", ["setup", "repetition"], None, 0, 0.05),
         (WalkRecognizer(), "gist-walks", ["setup", "repetition"], None, 0.55, 0.02),
